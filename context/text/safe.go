@@ -1,0 +1,82 @@
+package text
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9A-B])`)
+})
+
+// Printable drops what a terminal would act on or a reader could not see:
+// escape sequences, control characters other than newline and tab, direction
+// overrides and Unicode tag characters.
+func Printable(s string) string {
+	if strings.Contains(s, "\x1b") {
+		s = escapeSequence().ReplaceAllString(s, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case unicode.IsControl(r), r == '\ufeff', r >= 0x202a && r <= 0x202e,
+			r >= 0x2066 && r <= 0x2069, r >= 0xe0000 && r <= 0xe007f:
+			return -1
+		}
+		return r
+	}, s)
+}
+
+// Line returns s as one printable line with single spaces.
+func Line(s string) string {
+	return strings.Join(strings.Fields(Printable(strings.ReplaceAll(s, "\r", "\n"))), " ")
+}
+
+// Shorten cuts s to at most n characters, between words where it can, and ends
+// a cut text with an ellipsis.
+func Shorten(s string, n int) string {
+	if utf8.RuneCountInString(s) <= n {
+		return s
+	}
+	if n < 1 {
+		return ""
+	}
+	// One character more than is kept tells whether the cut falls on a space.
+	head := []rune(s[:min(len(s), n*utf8.UTFMax)])[:n]
+	cut := n - 1
+	for i := cut; i > n/2; i-- {
+		if unicode.IsSpace(head[i]) {
+			cut = i
+			break
+		}
+	}
+	return strings.TrimRightFunc(string(head[:cut]), unicode.IsSpace) + "…"
+}
+
+var (
+	markup = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)<(!--|/|\s*/?\s*(agent-memory|system[-_a-z]*))`)
+	})
+	fileImport = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(^|[^\pL\pN])@([^\s])`)
+	})
+)
+
+// Inert returns s so that an agent reads it as text: it cannot open or close an
+// HTML comment (our markers), close a tag, pose as one of the tags that frame a
+// prompt, or be an @path import. The characters become their HTML entities.
+func Inert(s string) string {
+	s = Printable(s)
+	if strings.Contains(s, "<") {
+		s = markup().ReplaceAllString(s, "&lt;$1")
+	}
+	s = strings.ReplaceAll(s, "-->", "--&gt;")
+	for strings.Contains(s, "@") && fileImport().MatchString(s) {
+		s = fileImport().ReplaceAllString(s, "$1&#64;$2")
+	}
+	return s
+}

@@ -1,0 +1,113 @@
+// Package disk writes local state so that a crash leaves the old file or the
+// new one, and takes locks that the operating system frees when a process dies.
+package disk
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+)
+
+// WriteFile replaces path with data, atomically and durably. It creates the
+// folders above path, and replaces a symbolic link instead of following it.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	if err := replace(path, data, perm, true); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
+}
+
+// WriteCache is WriteFile without the wait for the disk: after a power cut the
+// file may be empty or torn, so its reader must be able to do without it.
+func WriteCache(path string, data []byte) error {
+	return replace(path, data, 0o600, false)
+}
+
+func replace(path string, data []byte, perm fs.FileMode, durable bool) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	tmp, err := os.CreateTemp(dir, TempPrefix+"*")
+	if err != nil {
+		return err
+	}
+	_, err = tmp.Write(data)
+	if err == nil && durable {
+		err = tmp.Sync()
+	}
+	err = errors.Join(err, tmp.Close())
+	if err == nil {
+		err = os.Chmod(tmp.Name(), perm)
+	}
+	if err == nil {
+		err = os.Rename(tmp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(tmp.Name())
+		return fmt.Errorf("write '%s': %w", path, Cause(err))
+	}
+	return nil
+}
+
+// TempPrefix starts the name of every temporary file of ours.
+const TempPrefix = ".git-checkpoint-tmp-"
+
+// SyncDir makes the names in a folder durable, where the system can.
+func SyncDir(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }()
+	// Some network filesystems cannot sync a folder, and need not.
+	if err := f.Sync(); err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}
+
+// Cause strips the operation and path from a filesystem error, for messages
+// that name the path themselves.
+func Cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+// ReadJSON reads the value at path. A missing file gives the zero value.
+func ReadJSON[T any](path string) (T, error) {
+	var value, zero T
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return zero, nil
+	}
+	if err != nil {
+		return zero, err
+	}
+	if err := json.Unmarshal(data, &value); err != nil {
+		return zero, fmt.Errorf("read '%s': %w", path, err)
+	}
+	return value, nil
+}
+
+// WriteJSON stores value at path, as WriteFile does.
+func WriteJSON[T any](path string, value T) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, append(data, '\n'), 0o600)
+}

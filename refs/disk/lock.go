@@ -1,0 +1,49 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrLocked reports that someone else holds a lock.
+var ErrLocked = errors.New("locked by another process")
+
+const lockRetry = 3 * time.Millisecond
+
+// Lock takes the lock at path, waiting until it is free or ctx ends. It keeps
+// out other goroutines as well as other processes, and is not reentrant.
+func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	for {
+		unlock, err := TryLock(path)
+		if !errors.Is(err, ErrLocked) {
+			return unlock, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("'%s' is %w: %w", path, ErrLocked, ctx.Err())
+		case <-time.After(lockRetry):
+		}
+	}
+}
+
+// TryLock is Lock without the wait: it returns ErrLocked if the lock is held.
+func TryLock(path string) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	lock := flock.New(path, flock.SetPermissions(0o666))
+	taken, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("lock '%s': %w", path, Cause(err))
+	}
+	if !taken {
+		return nil, ErrLocked
+	}
+	return func() { _ = lock.Unlock() }, nil
+}

@@ -1,0 +1,101 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/user"
+	"strings"
+)
+
+// Config is git's settings as they apply to one worktree. Sections and names
+// are in lower case, as in "remote.Origin.url".
+type Config map[string][]string
+
+// Config reads all settings, with includes followed.
+func (r *Repo) Config(ctx context.Context) (Config, error) {
+	entries, err := r.plainCommand(ctx, "config", "--list", "-z").fields()
+	if err != nil {
+		return nil, err
+	}
+	config := Config{}
+	for _, entry := range entries {
+		key, value, hasValue := strings.Cut(entry, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		config[key] = append(config[key], value)
+	}
+	return config, nil
+}
+
+// Get returns the value that wins for key, or "".
+func (c Config) Get(key string) string {
+	if values := c[key]; len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+// Bool reads key as git reads a boolean.
+func (c Config) Bool(key string, unset bool) bool {
+	if len(c[key]) == 0 {
+		return unset
+	}
+	switch strings.ToLower(c.Get(key)) {
+	case "", "false", "no", "off", "0":
+		return false
+	}
+	return true
+}
+
+// Identity returns the user as "Name <email>", for commits. Where git has been
+// told no name or address it makes one up, since a save must not fail for that.
+func (c Config) Identity() string {
+	first := func(values ...string) string {
+		for _, v := range values {
+			if v = strings.TrimSpace(strings.NewReplacer("<", "", ">", "", "\n", "").Replace(v)); v != "" {
+				return v
+			}
+		}
+		return ""
+	}
+	name := first(os.Getenv("GIT_COMMITTER_NAME"), c.Get("committer.name"), c.Get("user.name"), os.Getenv("GIT_AUTHOR_NAME"))
+	email := first(os.Getenv("GIT_COMMITTER_EMAIL"), c.Get("committer.email"), c.Get("user.email"), os.Getenv("GIT_AUTHOR_EMAIL"), os.Getenv("EMAIL"))
+	if name == "" || email == "" {
+		login := "git-checkpoint"
+		if u, err := user.Current(); err == nil {
+			login = first(u.Username, login)
+		}
+		name, email = first(name, login), first(email, login+"@localhost")
+	}
+	return fmt.Sprintf("%s <%s>", name, email)
+}
+
+// SetConfig sets key in the repository's own config file.
+func (r *Repo) SetConfig(ctx context.Context, key, value string) error {
+	return r.plainCommand(ctx, "config", "--local", "--replace-all", "--", key, value).run()
+}
+
+// Version is a version of the git program.
+type Version struct{ Major, Minor int }
+
+// AtLeast reports whether v is major.minor or newer.
+func (v Version) AtLeast(major, minor int) bool {
+	return v.Major > major || v.Major == major && v.Minor >= minor
+}
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+
+// Version asks git for its version.
+func (r *Repo) Version(ctx context.Context) (Version, error) {
+	line, err := r.plainCommand(ctx, "version").line()
+	if err != nil {
+		return Version{}, err
+	}
+	var v Version
+	if _, err := fmt.Sscanf(line, "git version %d.%d", &v.Major, &v.Minor); err != nil {
+		return Version{}, fmt.Errorf("cannot read git's version from %q", line)
+	}
+	return v, nil
+}

@@ -1,0 +1,200 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// ErrMissing reports a name that leads to no object here.
+var ErrMissing = errors.New("no such object")
+
+// Object describes a stored object.
+type Object struct {
+	ID   ID
+	Type string // "blob", "tree", "commit" or "tag"
+	Size int64
+}
+
+// Reader reads any number of objects through one git process. A name is an id
+// or any revision, such as "HEAD^{tree}" or "<id>:<path>". It is not safe for
+// concurrent use.
+type Reader struct {
+	cmd *cmd
+	in  io.WriteCloser
+	out *bufio.Reader
+	err error
+}
+
+// NewReader starts a Reader, which must be closed. If git cannot be started,
+// the first read says so.
+func (r *Repo) NewReader(ctx context.Context) *Reader {
+	rd := &Reader{cmd: r.command(ctx, "cat-file", "--batch-command", "-z")}
+	in, out, err := rd.cmd.pipes()
+	rd.in, rd.out, rd.err = in, bufio.NewReaderSize(out, 64<<10), err
+	return rd
+}
+
+// Close ends the git process.
+func (rd *Reader) Close() { _ = rd.stop(io.ErrClosedPipe) }
+
+// stop ends the process, and makes its complaint, if any, the lasting error.
+func (rd *Reader) stop(cause error) error {
+	if rd.err == nil {
+		_ = rd.in.Close()
+		_, _ = io.Copy(io.Discard, rd.out)
+		if rd.err = rd.cmd.wait(); rd.err == nil {
+			rd.err = cause
+		}
+	}
+	return rd.err
+}
+
+func (rd *Reader) ask(verb, name string) (Object, error) {
+	if rd.err != nil {
+		return Object{}, rd.err
+	}
+	if _, err := io.WriteString(rd.in, verb+" "+name+"\x00"); err != nil {
+		return Object{}, rd.stop(err)
+	}
+	return rd.header(name)
+}
+
+func (rd *Reader) header(name string) (Object, error) {
+	line, err := rd.out.ReadString('\n')
+	if err != nil {
+		return Object{}, rd.stop(err)
+	}
+	if f := strings.Fields(line); len(f) == 3 {
+		id, idErr := ParseID(f[0])
+		if size, err := strconv.ParseInt(f[2], 10, 64); err == nil && idErr == nil {
+			return Object{ID: id, Type: f[1], Size: size}, nil
+		}
+	}
+	// Git echoes a name that it cannot find, newlines and all.
+	for range strings.Count(name, "\n") {
+		if _, err := rd.out.ReadString('\n'); err != nil {
+			return Object{}, rd.stop(err)
+		}
+	}
+	return Object{}, fmt.Errorf("%w: %s", ErrMissing, Quote(name))
+}
+
+// Info describes an object without reading it.
+func (rd *Reader) Info(name string) (Object, error) { return rd.ask("info", name) }
+
+// Resolve returns the id of the named object, or the empty ID if there is none.
+func (rd *Reader) Resolve(name string) (ID, error) {
+	object, err := rd.Info(name)
+	if errors.Is(err, ErrMissing) {
+		return "", nil
+	}
+	return object.ID, err
+}
+
+// Read returns an object's content.
+func (rd *Reader) Read(name string) (data []byte, err error) {
+	err = rd.Stream(name, func(object Object, content io.Reader) error {
+		data = make([]byte, object.Size)
+		_, err := io.ReadFull(content, data)
+		return err
+	})
+	return data, err
+}
+
+// Stream hands an object's content to use, which need not read all of it.
+func (rd *Reader) Stream(name string, use func(Object, io.Reader) error) error {
+	object, err := rd.ask("contents", name)
+	if err != nil {
+		return err
+	}
+	return rd.body(object, use)
+}
+
+func (rd *Reader) body(object Object, use func(Object, io.Reader) error) error {
+	content := &io.LimitedReader{R: rd.out, N: object.Size}
+	err := use(object, content)
+	if _, skipErr := rd.out.Discard(int(content.N) + 1); skipErr != nil {
+		return rd.stop(skipErr)
+	}
+	return err
+}
+
+// ReadObject returns the content of one object.
+func (r *Repo) ReadObject(ctx context.Context, name string) ([]byte, error) {
+	rd := r.NewReader(ctx)
+	defer rd.Close()
+	return rd.Read(name)
+}
+
+// ReadBlobs hands use the content of each of the objects that is here, in
+// order, without waiting for git between them. Any type of object can be read.
+func (r *Repo) ReadBlobs(ctx context.Context, ids []ID, use func(id ID, data []byte) error) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	c := r.command(ctx, "cat-file", "--batch", "--buffer").input(idLines(ids))
+	out, err := c.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := c.explain(c.Start()); err != nil {
+		return err
+	}
+	rd := &Reader{cmd: c, in: noInput{}, out: bufio.NewReaderSize(out, 64<<10)}
+	defer func() { cancel(); rd.Close() }()
+	for _, id := range ids {
+		object, err := rd.header(string(id))
+		if errors.Is(err, ErrMissing) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		err = rd.body(object, func(_ Object, content io.Reader) error {
+			data := make([]byte, object.Size)
+			if _, err := io.ReadFull(content, data); err != nil {
+				return err
+			}
+			return use(id, data)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type noInput struct{ io.Writer }
+
+func (noInput) Close() error { return nil }
+
+// Describe returns those of the objects that are here.
+func (r *Repo) Describe(ctx context.Context, ids []ID) (map[ID]Object, error) {
+	objects := make(map[ID]Object, len(ids))
+	if len(ids) == 0 {
+		return objects, nil
+	}
+	out, err := r.command(ctx, "cat-file", "--batch-check", "--buffer").input(idLines(ids)).output()
+	for line := range strings.Lines(string(out)) {
+		if f := strings.Fields(line); len(f) == 3 {
+			size, _ := strconv.ParseInt(f[2], 10, 64)
+			objects[ID(f[0])] = Object{ID: ID(f[0]), Type: f[1], Size: size}
+		}
+	}
+	return objects, err
+}
+
+func idLines(ids []ID) []byte {
+	var b []byte
+	for _, id := range ids {
+		b = append(append(b, id...), '\n')
+	}
+	return b
+}

@@ -1,0 +1,139 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Head is where a worktree stands.
+type Head struct {
+	Commit ID     // empty before the first commit
+	Branch string // without refs/heads/; empty when detached
+}
+
+// Head returns the current commit and branch.
+func (r *Repo) Head(ctx context.Context) (Head, error) {
+	commit, err := r.Resolve(ctx, "HEAD")
+	if err != nil {
+		return Head{}, err
+	}
+	branch, err := r.Branch(ctx)
+	return Head{Commit: commit, Branch: branch}, err
+}
+
+// Branch returns the current branch, or "" when HEAD is detached.
+func (r *Repo) Branch(ctx context.Context) (string, error) {
+	// The file saves starting git. Under reftable it only holds a placeholder.
+	data, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
+	if name, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: refs/heads/"); ok && name != ".invalid" {
+		return name, nil
+	}
+	ref, err := r.command(ctx, "symbolic-ref", "--quiet", "HEAD").line()
+	if exited(err, 1) {
+		return "", nil
+	}
+	return strings.TrimPrefix(ref, "refs/heads/"), err
+}
+
+// SetHead points HEAD at a branch, or at a commit when head has no branch. It
+// changes neither the branch nor any file.
+func (r *Repo) SetHead(ctx context.Context, head Head, reason string) error {
+	if head.Branch == "" {
+		return r.command(ctx, "update-ref", "--no-deref", "-m", reason, "HEAD", string(head.Commit)).run()
+	}
+	return r.command(ctx, "symbolic-ref", "-m", reason, "HEAD", "refs/heads/"+head.Branch).run()
+}
+
+// MoveBranch points a branch of the user's at to, provided it is still at from,
+// and says why in its reflog. An empty from creates it; an empty to deletes it.
+func (r *Repo) MoveBranch(ctx context.Context, branch string, from, to ID, reason string) error {
+	return r.command(ctx, "update-ref", "-m", reason, "refs/heads/"+branch, r.orZero(to), r.orZero(from)).run()
+}
+
+// Resolve returns the object that a revision names, or the empty ID if none.
+func (r *Repo) Resolve(ctx context.Context, revision string) (ID, error) {
+	id, err := r.command(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision).id()
+	if exited(err, 1) {
+		return "", nil
+	}
+	return id, err
+}
+
+// IsAncestor reports whether commit a is b or lies in b's history.
+func (r *Repo) IsAncestor(ctx context.Context, a, b ID) (bool, error) {
+	err := r.command(ctx, "merge-base", "--is-ancestor", string(a), string(b)).run()
+	if exited(err, 1) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Ref is a full ref name and what it points at.
+type Ref struct {
+	Name string
+	ID   ID
+}
+
+// Refs lists the refs at or below the given names, sorted by name.
+func (r *Repo) Refs(ctx context.Context, prefixes ...string) ([]Ref, error) {
+	args := append([]string{"for-each-ref", "--format=%(objectname) %(refname)", "--"}, prefixes...)
+	out, err := r.command(ctx, args...).output()
+	if err != nil {
+		// One ref to a lost object fails the listing, unless git may skip it.
+		out, err = r.With("GIT_REF_PARANOIA=0").command(ctx, args...).output()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var refs []Ref
+	for line := range strings.Lines(string(out)) {
+		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		refs = append(refs, Ref{Name: name, ID: ID(id)})
+	}
+	return refs, nil
+}
+
+// RefUpdate moves one ref, provided it still points at Old. An empty Old means
+// that the ref must not exist, and an empty New deletes it.
+type RefUpdate struct {
+	Name     string
+	Old, New ID
+	Force    bool // whatever the ref points at now
+}
+
+// UpdateRefs makes all the updates or none, in order, and leaves no reflog.
+func (r *Repo) UpdateRefs(ctx context.Context, updates ...RefUpdate) error {
+	if len(updates) == 0 {
+		return nil
+	}
+	// Without the closing "commit", input cut short by our death changes nothing.
+	script := bytes.NewBufferString("start\x00")
+	for _, u := range updates {
+		old := r.orZero(u.Old)
+		if u.Force {
+			old = ""
+		}
+		fmt.Fprintf(script, "update %s\x00%s\x00%s\x00", u.Name, r.orZero(u.New), old)
+	}
+	script.WriteString("commit\x00")
+	return r.command(ctx, "-c", "core.logAllRefUpdates=false", "-c", "core.filesRefLockTimeout=2000",
+		"-c", "core.packedRefsTimeout=5000", "-c", "reftable.lockTimeout=5000",
+		"update-ref", "--no-deref", "-z", "--stdin").input(script.Bytes()).run()
+}
+
+// PackRefs packs the refs below prefix. A git too old to pack only those packs
+// every ref, as gc does.
+func (r *Repo) PackRefs(ctx context.Context, prefix string) error {
+	version, err := r.Version(ctx)
+	if err != nil {
+		return err
+	}
+	if !version.AtLeast(2, 42) {
+		return r.command(ctx, "pack-refs", "--all").run()
+	}
+	return r.command(ctx, "pack-refs", "--include", prefix+"*").run()
+}

@@ -1,0 +1,106 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// Entry is a file, link or gitlink at a slash-separated path. With a zero Mode
+// it stands for the path's absence.
+type Entry struct {
+	Path string
+	Mode Mode
+	ID   ID
+}
+
+func parseMode(s string) Mode {
+	mode, _ := strconv.ParseUint(s, 8, 32)
+	return Mode(mode)
+}
+
+// ListTree lists everything in a tree or commit, or only at and below paths.
+// The empty ID is the empty tree.
+func (r *Repo) ListTree(ctx context.Context, tree ID, paths ...string) ([]Entry, error) {
+	records, err := r.command(ctx, append([]string{"ls-tree", "-r", "-z", "--full-tree", r.orEmpty(tree), "--"}, paths...)...).fields()
+	entries := make([]Entry, 0, len(records))
+	for _, record := range records {
+		meta, path, _ := strings.Cut(record, "\t")
+		mode, rest, _ := strings.Cut(meta, " ")
+		_, id, _ := strings.Cut(rest, " ")
+		entries = append(entries, Entry{Path: path, Mode: parseMode(mode), ID: ID(id)})
+	}
+	return entries, err
+}
+
+// Change is a path that differs between two trees.
+type Change struct {
+	Path             string
+	Status           byte // 'A'dded, 'D'eleted, 'M'odified or of another 'T'ype
+	OldMode, NewMode Mode
+	Old, New         ID
+}
+
+// Before returns the path's entry in the first tree.
+func (c Change) Before() Entry { return Entry{Path: c.Path, Mode: c.OldMode, ID: c.Old} }
+
+// After returns the path's entry in the second tree.
+func (c Change) After() Entry { return Entry{Path: c.Path, Mode: c.NewMode, ID: c.New} }
+
+// DiffTrees compares two trees or commits, everywhere or at and below paths,
+// without looking for renames. The empty ID is the empty tree.
+func (r *Repo) DiffTrees(ctx context.Context, from, to ID, paths ...string) ([]Change, error) {
+	if from == to {
+		return nil, nil
+	}
+	args := []string{"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", r.orEmpty(from), r.orEmpty(to), "--"}
+	fields, err := r.withoutIndex().command(ctx, append(args, paths...)...).fields()
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]Change, 0, len(fields)/2)
+	for i := 0; i+1 < len(fields); i += 2 {
+		f := strings.Fields(strings.TrimPrefix(fields[i], ":"))
+		if len(f) != 5 {
+			return nil, fmt.Errorf("git diff-tree: unexpected output %q", fields[i])
+		}
+		changes = append(changes, Change{
+			Path: fields[i+1], Status: f[4][0],
+			OldMode: parseMode(f[0]), NewMode: parseMode(f[1]), Old: orNone(f[2]), New: orNone(f[3]),
+		})
+	}
+	return changes, nil
+}
+
+// Patch writes the difference between two trees or commits as 'git diff' shows
+// it, with the user's diff settings. Options are git's, such as "--stat". Paths
+// are pathspecs, so they may hold wildcards.
+func (r *Repo) Patch(ctx context.Context, w io.Writer, from, to ID, options, paths []string) error {
+	args := append([]string{"diff", "--no-ext-diff", "--no-relative"}, options...)
+	args = append(append(args, r.orEmpty(from), r.orEmpty(to), "--"), paths...)
+	c := r.withoutIndex().Wildcards().Online().command(ctx, args...)
+	c.Stdout = w
+	return c.run()
+}
+
+// Wildcards returns the repository with paths read as pathspecs, as a user types them.
+func (r *Repo) Wildcards() *Repo { return r.With("GIT_LITERAL_PATHSPECS=0") }
+
+// withoutIndex spares a command that does not need it from loading a large index.
+func (r *Repo) withoutIndex() *Repo {
+	return r.With("GIT_INDEX_FILE=" + r.GitDir + "/checkpoint/no-index")
+}
+
+// Tracked returns the index's paths, all or those at and below paths.
+func (r *Repo) Tracked(ctx context.Context, paths ...string) ([]string, error) {
+	return r.command(ctx, append([]string{"ls-files", "-z", "--deduplicate", "--"}, paths...)...).fields()
+}
+
+// WriteObject stores content as an object of the given type, unfiltered.
+func (r *Repo) WriteObject(ctx context.Context, kind string, content io.Reader) (ID, error) {
+	c := r.command(ctx, "hash-object", "-w", "-t", kind, "--stdin")
+	c.Stdin = content
+	return c.id()
+}
