@@ -1,0 +1,49 @@
+package search
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+// Snippet returns the part of doc that holds most of the query's words, as one
+// line of at most width characters. An ellipsis marks each end that was cut.
+func Snippet(doc, query string, width int) string {
+	doc = text.Line(doc)
+	if utf8.RuneCountInString(doc) <= width {
+		return doc
+	}
+	m, words := newMatcher(query), strings.Fields(doc)
+	found := make([][]int, len(words))
+	for i, word := range words {
+		for token := range tokens(word) {
+			found[i] = append(found[i], m.match(token).terms...)
+		}
+	}
+	size := func(i int) int { return utf8.RuneCountInString(words[i]) + 1 }
+	start, most, lead := 0, 0, width/4
+	for i := range words {
+		if found[i] == nil {
+			continue
+		}
+		held := map[int]bool{}
+		for j, used := i, lead; j < len(words) && used < width; j++ {
+			used += size(j)
+			for _, term := range found[j] {
+				held[term] = true
+			}
+		}
+		if len(held) > most {
+			start, most = i, len(held)
+		}
+	}
+	for start > 0 && size(start-1) <= lead {
+		start--
+		lead -= size(start)
+	}
+	if start > 0 {
+		doc = "…" + strings.Join(words[start:], " ")
+	}
+	return text.Shorten(doc, width)
+}
