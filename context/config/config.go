@@ -1,0 +1,132 @@
+// Package config reads and writes the settings. One table, [Settings], drives
+// the TOML files, the environment variables, the config command and the docs.
+package config
+
+import (
+	"slices"
+	"time"
+)
+
+// Config is the settings that apply to one worktree.
+type Config struct {
+	Sync      Sync
+	Watch     Watch
+	Retention Retention
+	Capture   Capture
+	Context   Context
+	Handoff   Handoff
+	Tools     Tools
+	Redact    Redact
+	Agent     Agent
+	LLM       LLM
+
+	// Warnings name the entries that were read and ignored.
+	Warnings []string
+
+	origins map[string]Scope
+}
+
+// Sync says where and how checkpoints leave this machine.
+type Sync struct {
+	Auto        bool
+	Destination string // empty until the user chooses one
+	Encrypt     bool
+	Mode        string // "auto", "refs", "packs" or "branch"
+	Timeout     time.Duration
+}
+
+// Watch paces the watcher.
+type Watch struct {
+	Quiet    time.Duration
+	Interval time.Duration
+	Poll     bool // poll even where the filesystem offers events
+}
+
+// Retention bounds the automatic checkpoints.
+type Retention struct {
+	Max    int
+	Budget int64 // bytes
+}
+
+// Capture says what a save leaves out.
+type Capture struct {
+	MaxFile  int64    // bytes
+	MaxTotal int64    // bytes
+	Skip     []string // gitignore patterns; nil means the built-in list
+	Secrets  []string // gitignore patterns; nil means the built-in list
+}
+
+// Context tunes detection.
+type Context struct {
+	Threshold float64
+}
+
+// Handoff shapes the brief.
+type Handoff struct {
+	Budget     int    // tokens
+	Log        string // a terminal log, absolute or relative to the worktree
+	MaxFiles   int
+	ResumeFile bool // keep RESUME.md current
+}
+
+// Tools says which instruction files carry the context.
+type Tools struct {
+	Files  []string // nil means the usual ones
+	Shared bool
+}
+
+// Redact adds to the built-in rules for secrets.
+type Redact struct {
+	Patterns []string // regular expressions, known to compile
+}
+
+// Agent says what an agent's hooks do.
+type Agent struct {
+	SaveOn []string
+}
+
+// Saves reports whether a checkpoint is saved on the event: "prompt", "turn",
+// "compact", "failure" or "end".
+func (a Agent) Saves(event string) bool { return slices.Contains(a.SaveOn, event) }
+
+// LLM names the model that the user chose, if any.
+type LLM struct {
+	Provider string // "", "gemini" or "openai"
+	Model    string
+	Endpoint string
+}
+
+// Default returns the settings as they are when nothing is set.
+func Default() Config {
+	return Config{
+		Sync:      Sync{Auto: true, Mode: "auto", Timeout: 10 * time.Minute},
+		Watch:     Watch{Quiet: 2 * time.Second, Interval: 30 * time.Second},
+		Retention: Retention{Max: 200, Budget: 1 << 30},
+		Capture:   Capture{MaxFile: 50 << 20, MaxTotal: 1 << 30},
+		Context:   Context{Threshold: 0.65},
+		Handoff:   Handoff{Budget: 2000, MaxFiles: 1500},
+		Agent:     Agent{SaveOn: agentEvents()},
+	}
+}
+
+func agentEvents() []string { return []string{"prompt", "turn", "compact", "failure", "end"} }
+
+// Scope is a place where settings come from.
+type Scope string
+
+// The scopes, later ones winning.
+const (
+	ScopeDefault Scope = "default"
+	ScopeGlobal  Scope = "global"
+	ScopeProject Scope = "project"
+	ScopeLocal   Scope = "local"
+	ScopeEnv     Scope = "env"
+)
+
+// Origin returns the scope that gave key its value.
+func (c Config) Origin(key string) Scope {
+	if scope, ok := c.origins[key]; ok {
+		return scope
+	}
+	return ScopeDefault
+}
