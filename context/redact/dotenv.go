@@ -1,0 +1,219 @@
+package redact
+
+import (
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+const (
+	maxEnvFile    = 1 << 20
+	maxEnvFolders = 64
+	// envFresh is how long the files are not read again: long enough for one batch of texts.
+	envFresh = 50 * time.Millisecond
+)
+
+// envValues are the secret values in a project's .env files. One that was seen
+// once stays a secret, also after it has been replaced there.
+type envValues struct {
+	root string
+
+	mu     sync.Mutex
+	read   time.Time
+	values []Variable
+}
+
+func (e *envValues) current() []Variable {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.root == "" || time.Since(e.read) < envFresh {
+		return e.values
+	}
+	for _, path := range envFiles(e.root) {
+		for _, v := range ParseEnv(readEnvFile(path)) {
+			for _, value := range v.secrets() {
+				if secret := (Variable{Name: v.Name, Value: value}); !slices.Contains(e.values, secret) {
+					e.values = append(e.values, secret)
+				}
+			}
+		}
+	}
+	e.read = time.Now()
+	return e.values
+}
+
+func (e *envValues) scan(s string) []span {
+	var spans []span
+	for _, v := range e.current() {
+		for end := 0; ; {
+			i := strings.Index(s[end:], v.Value)
+			if i < 0 {
+				break
+			}
+			start := end + i
+			end = start + len(v.Value)
+			// A short value counts only as a whole word.
+			if len(v.Value) >= minSecret || (start == 0 || !isAlphanumeric(s[start-1])) && (end == len(s) || !isAlphanumeric(s[end])) {
+				spans = append(spans, span{start, end, "env:" + v.Name})
+			}
+		}
+	}
+	return spans
+}
+
+// envFiles lists where secrets may be: every .env file at the root, and the
+// usual ones in its folders and in a monorepo's packages.
+func envFiles(root string) []string {
+	var files, folders []string
+	entries, _ := os.ReadDir(root)
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(root, entry.Name())
+		switch {
+		case !entry.IsDir():
+			if isEnvFile(strings.ToLower(name)) {
+				files = append(files, path)
+			}
+		case name == "apps" || name == "packages" || name == "services":
+			folders = append(folders, path)
+			members, _ := os.ReadDir(path)
+			for _, member := range members[:min(len(members), maxEnvFolders)] {
+				folders = append(folders, filepath.Join(path, member.Name()))
+			}
+		case name[0] != '.' && name != "node_modules":
+			folders = append(folders, path)
+		}
+	}
+	for _, folder := range folders[:min(len(folders), 2*maxEnvFolders)] {
+		files = append(files, filepath.Join(folder, ".env"), filepath.Join(folder, ".env.local"))
+	}
+	return files
+}
+
+func isEnvFile(name string) bool {
+	if IsEnvTemplate(name) {
+		return false
+	}
+	return name == ".envrc" || name == ".dev.vars" || strings.HasPrefix(name, ".env.") || strings.HasSuffix(name, ".env")
+}
+
+// IsEnvTemplate reports whether a file's name is that of a .env file which is
+// meant to be shared, such as .env.example.
+func IsEnvTemplate(name string) bool {
+	parts := strings.Split(strings.ToLower(name), ".")
+	return slices.Contains(parts, "env") && slices.ContainsFunc(parts, func(part string) bool {
+		return part == "example" || part == "sample" || part == "template" || part == "dist"
+	})
+}
+
+// readEnvFile returns the file's text, or "" if there is none. A secret
+// manager's named pipe is not opened, since that could wait for ever.
+func readEnvFile(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = f.Close() }()
+	data, _ := io.ReadAll(io.LimitReader(f, maxEnvFile))
+	return text.Decode(data)
+}
+
+// Variable is one assignment in a .env file.
+type Variable struct {
+	Name, Value string
+	Line        int
+	Commented   bool
+}
+
+// ParseEnv reads the assignments in a .env file, also those that are commented
+// out. It knows "export", quotes, values of many lines and trailing comments.
+func ParseEnv(s string) []Variable {
+	var variables []Variable
+	lines := strings.Split(s, "\n")
+	for i := 0; i < len(lines); i++ {
+		line := strings.TrimSpace(lines[i])
+		name, value, ok := strings.Cut(strings.TrimLeft(line, "# \t"), "=")
+		fields := strings.Fields(name)
+		if len(fields) == 2 && strings.EqualFold(fields[0], "export") {
+			fields = fields[1:]
+		}
+		if !ok || len(fields) != 1 || strings.ContainsFunc(fields[0], func(r rune) bool { return r > unicode.MaxASCII || !isNameByte(byte(r)) }) {
+			continue
+		}
+		v := Variable{Name: fields[0], Line: i + 1, Commented: line[0] == '#'}
+		following := lines[i+1 : min(len(lines), i+maxValueLines)]
+		if v.Commented {
+			following = nil
+		}
+		var used int
+		v.Value, used = envValue(strings.TrimSpace(value), following)
+		i += used
+		variables = append(variables, v)
+	}
+	return variables
+}
+
+const maxValueLines = 200
+
+// envValue reads the value that starts with first, and says how many of the following lines it took.
+func envValue(first string, following []string) (string, int) {
+	if first == "" || !strings.Contains("\"'`", first[:1]) {
+		for _, comment := range []string{" #", "\t#"} {
+			first, _, _ = strings.Cut(first, comment)
+		}
+		return strings.TrimSpace(first), 0
+	}
+	quote := first[0]
+	var value strings.Builder
+	for used, line := 0, first[1:]; ; used, line = used+1, following[used] {
+		for i := 0; i < len(line); i++ {
+			if line[i] == quote {
+				return value.String(), used
+			}
+			if quote == '"' && strings.HasPrefix(line[i:], `\"`) {
+				i++
+			}
+			value.WriteByte(line[i])
+		}
+		// A line that sets another variable shows that the quote was never closed.
+		if used == len(following) || compiled(`^(?:export )?[A-Z][A-Z0-9_]*=[^=]`).MatchString(following[used]) {
+			return first[1:], 0
+		}
+		value.WriteByte('\n')
+	}
+}
+
+// secrets returns the forms in which the value must not be stored. Settings
+// such as PORT=3000 and NODE_ENV=development have none.
+func (v Variable) secrets() []string {
+	name, value := strings.ToUpper(v.Name), v.Value
+	if len(value) < 4 || isPlaceholder(value) {
+		return nil
+	}
+	named := compiled(`SECRET|PASS(?:WORD|WD|PHRASE|_|$)|PWD|TOKEN(?:_|$)|KEY(?:_|S?$)|CREDENTIAL|SALT|DSN|WEBHOOK|PRIVATE|(?:^|_)PIN$`).MatchString(name)
+	setting := compiled(`(?:^|_)(?:ENV|MODE|MODEL|LEVEL|HOST|HOSTNAME|PORT|REGION|NAME|TITLE|VERSION|PATH|DIR|FILE|TZ|TIMEZONE|LANG|LOCALE|TTL|TIMEOUT|EXPIRY|EXPIRES_IN|LENGTH|ALGORITHM|PROVIDER|DRIVER)$`).MatchString(name)
+	if u, err := url.Parse(value); err == nil && u.Scheme != "" && u.Host != "" {
+		if password, _ := u.User.Password(); len(password) >= 4 && !isPlaceholder(password) {
+			return []string{password, url.QueryEscape(password)}
+		}
+		if !compiled(`[A-Za-z0-9_]{20}`).MatchString(value) {
+			return nil
+		}
+	}
+	word := len(value) < 16 && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+	plain := word || len(value) < minSecret || strings.Trim(value, "0123456789.:") == "" || strings.HasPrefix(value, "./")
+	if setting || !named && plain {
+		return nil
+	}
+	return []string{value, url.QueryEscape(value), strings.ReplaceAll(value, `\n`, "\n")}
+}

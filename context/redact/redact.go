@@ -1,0 +1,127 @@
+// Package redact takes secrets out of text before it is stored or sent. It
+// knows gitleaks' rules, the ways people type passwords, the values in the
+// project's .env files, and the user's own patterns.
+package redact
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+// Mark stands where a secret was.
+const Mark = "[REDACTED]"
+
+// Redactor finds the secrets of one project. It is safe for concurrent use,
+// and follows changes to the .env files, so it can be kept.
+type Redactor struct {
+	env      envValues
+	patterns func() []*regexp.Regexp
+}
+
+// New returns a Redactor for the worktree at root, which may be "" for none.
+// All that a pattern matches is a secret, or only its group named "secret" if
+// it has one. A pattern that is no regular expression is taken literally.
+// Nothing is read or compiled until a text needs it.
+func New(root string, patterns []string) *Redactor {
+	return &Redactor{
+		env: envValues{root: root},
+		patterns: sync.OnceValue(func() []*regexp.Regexp {
+			compiled := make([]*regexp.Regexp, len(patterns))
+			for i, pattern := range patterns {
+				re, err := regexp.Compile(pattern)
+				if err != nil {
+					re = regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "")))
+				}
+				compiled[i] = re
+			}
+			return compiled
+		}),
+	}
+}
+
+// span is where a secret lies in a text.
+type span struct {
+	start, end int
+	rule       string
+}
+
+// Text returns s with Mark in place of each secret. Redact before shortening
+// a text, since half a secret is not recognised, and after text.Printable,
+// which can join the halves of one.
+func (r *Redactor) Text(s string) string {
+	spans := r.scan("", s)
+	if len(spans) == 0 {
+		return s
+	}
+	var out strings.Builder
+	done := 0
+	for _, secret := range spans {
+		out.WriteString(s[done:secret.start])
+		out.WriteString(Mark)
+		done = secret.end
+	}
+	return out.String() + s[done:]
+}
+
+// Finding says where a file holds a secret, and never what it is.
+type Finding struct {
+	Rule string `json:"rule"` // such as "github-pat", "password" or "env:DB_PASSWORD"
+	Line int    `json:"line"`
+}
+
+// Finds lists the secrets in the content of the file at path, in order. Binary
+// content has none.
+func (r *Redactor) Finds(path string, content []byte) []Finding {
+	if text.UTF16Order(content) == nil && bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 {
+		return nil
+	}
+	s := text.Decode(content)
+	var findings []Finding
+	line, done := 1, 0
+	for _, secret := range r.scan(path, s) {
+		line += strings.Count(s[done:secret.start], "\n")
+		done = secret.start
+		findings = append(findings, Finding{Rule: secret.rule, Line: line})
+	}
+	return findings
+}
+
+// scan returns the secrets in s, in order and apart.
+func (r *Redactor) scan(path, s string) []span {
+	if s == "" {
+		return nil
+	}
+	spans := append(r.env.scan(s), scanRules(path, s)...)
+	for _, re := range r.patterns() {
+		group := max(re.SubexpIndex("secret"), 0)
+		for _, m := range re.FindAllStringSubmatchIndex(s, -1) {
+			spans = append(spans, span{m[2*group], m[2*group+1], "redact.patterns"})
+		}
+	}
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var apart []span
+	for _, next := range spans {
+		switch last := len(apart) - 1; {
+		case next.start >= next.end || withinMark(s, next):
+		case last >= 0 && next.start <= apart[last].end:
+			apart[last].end = max(apart[last].end, next.end)
+		default:
+			apart = append(apart, next)
+		}
+	}
+	return apart
+}
+
+// withinMark reports whether the span is only what an earlier redaction left.
+func withinMark(s string, sp span) bool {
+	if sp.end-sp.start > len(Mark) {
+		return false
+	}
+	return strings.Contains(s[max(0, sp.end-len(Mark)):min(len(s), sp.start+len(Mark))], Mark)
+}
