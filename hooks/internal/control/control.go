@@ -1,0 +1,106 @@
+// Package control is how other processes talk to a worktree's watcher: one line
+// of JSON each way, over a socket that only the user can open.
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// The requests. Every version must understand Ping, Stop and Yield as they are,
+// so that a newer program can replace an older watcher.
+const (
+	Ping    = "ping"
+	Stop    = "stop"    // save and end, because the user says so
+	Yield   = "yield"   // save and end, because another watcher takes over
+	Changes = "changes" // name the folders that changed since Token
+)
+
+// Request is a question to a watcher.
+type Request struct {
+	Op    string `json:"op"`
+	Root  string `json:"root"`
+	Build string `json:"build"`
+	Token string `json:"token,omitempty"`
+}
+
+// Reply is a watcher's answer.
+type Reply struct {
+	Build string `json:"build"`
+	Error string `json:"error,omitempty"`
+	Token string `json:"token,omitempty"`
+	// Complete says that nothing changed outside Folders since the request's token.
+	Complete bool `json:"complete,omitempty"`
+	// Folders are bytes because JSON strings cannot hold every file name.
+	Folders [][]byte `json:"folders,omitempty"`
+}
+
+// ErrOtherBuild reports a watcher that runs another build of this program, whose
+// idea of what is worth watching may differ from ours.
+var ErrOtherBuild = errors.New("the watcher runs another version of git-checkpoint")
+
+// Build identifies the program that this process runs. It is fixed at the first
+// call, so a watcher keeps its identity when its file is replaced.
+var Build = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Sprintf("process-%d", os.Getpid())
+	}
+	return fmt.Sprintf("%x-%x", info.Size(), info.ModTime().UnixNano())
+})
+
+// Endpoint names one worktree's watcher.
+type Endpoint struct {
+	Root string // the worktree
+	Dir  string // the watcher's own folder
+}
+
+// At returns the endpoint for a worktree, given its folder of local state.
+func At(root, stateDir string) Endpoint {
+	return Endpoint{Root: root, Dir: filepath.Join(stateDir, "watch")}
+}
+
+// addressFile holds the socket's path while a watcher listens.
+func (e Endpoint) addressFile() string { return filepath.Join(e.Dir, "address") }
+
+// Ask sends one request, and gives up when ctx ends.
+func (e Endpoint) Ask(ctx context.Context, op, token string) (Reply, error) {
+	address, err := os.ReadFile(e.addressFile())
+	if err != nil {
+		return Reply{}, err
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", string(address))
+	if err != nil {
+		return Reply{}, err
+	}
+	defer func() { _ = conn.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
+	if err := json.NewEncoder(conn).Encode(Request{Op: op, Root: e.Root, Build: Build(), Token: token}); err != nil {
+		return Reply{}, err
+	}
+	var reply Reply
+	if err := json.NewDecoder(io.LimitReader(conn, maxReply)).Decode(&reply); err != nil {
+		return Reply{}, err
+	}
+	switch {
+	case op == Changes && reply.Build != Build():
+		return Reply{}, ErrOtherBuild
+	case reply.Error != "":
+		return Reply{}, errors.New(reply.Error)
+	}
+	return reply, nil
+}
+
+const (
+	maxRequest = 64 << 10
+	maxReply   = 64 << 20
+)

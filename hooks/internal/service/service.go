@@ -1,0 +1,131 @@
+// Package service has the system start a worktree's watcher at each login: as a
+// systemd user unit, a launchd agent or a Windows logon task.
+package service
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// Job is what the system is to run.
+type Job struct {
+	Program string
+	Args    []string
+	Env     []string // NAME=value
+}
+
+// Service is one worktree's entry with the system's service manager.
+type Service struct {
+	Manager string // "systemd", "launchd" or "Task Scheduler"
+	Name    string
+	Path    string // the file that defines it
+
+	render func(Job) ([]byte, error)
+	// unload may fail, since the manager need not know the service.
+	unload, load [][]string
+	// leftover is a file that the manager makes, and leaves if it is not running.
+	leftover string
+}
+
+// For returns the service of the worktree at root, installed or not.
+func For(root string) (*Service, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find your home folder: %w", err)
+	}
+	switch runtime.GOOS {
+	case "linux":
+		return systemd(home, root), nil
+	case "darwin":
+		return launchd(home, root), nil
+	case "windows":
+		return logonTask(home, root), nil
+	}
+	return nil, fmt.Errorf("no service manager is known for %s", runtime.GOOS)
+}
+
+// label is a name that people recognise, that no other worktree has, and that
+// needs no quoting anywhere.
+func label(root string) string {
+	words := strings.FieldsFunc(strings.ToLower(filepath.Base(root)), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
+	name := strings.Join(words, "-")
+	sum := sha256.Sum256([]byte(root))
+	return strings.TrimPrefix(fmt.Sprintf("%.40s-%x", name, sum[:4]), "-")
+}
+
+// Installed reports whether the service's file exists.
+func (s *Service) Installed() bool {
+	_, err := os.Stat(s.Path)
+	return err == nil
+}
+
+// Definition returns the file that Install would write, as text.
+func (s *Service) Definition(job Job) (string, error) {
+	data, err := s.render(job)
+	return text.Decode(data), err
+}
+
+// Install defines the service and starts it, replacing an earlier definition.
+// If the manager refuses, the file stays, and the error says so.
+func (s *Service) Install(ctx context.Context, job Job) error {
+	data, err := s.render(job)
+	if err != nil {
+		return err
+	}
+	s.release(ctx)
+	if err := disk.WriteFile(s.Path, data, 0o644); err != nil {
+		return err
+	}
+	for _, command := range s.load {
+		if err := run(ctx, command); err != nil {
+			return fmt.Errorf("wrote '%s', but %s did not start it: %w", s.Path, s.Manager, err)
+		}
+	}
+	return nil
+}
+
+// Uninstall stops and removes the service, and reports whether there was one.
+func (s *Service) Uninstall(ctx context.Context) (bool, error) {
+	s.release(ctx)
+	err := os.Remove(s.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s *Service) release(ctx context.Context) {
+	if !s.Installed() {
+		return
+	}
+	for _, command := range s.unload {
+		_ = run(ctx, command)
+	}
+	if s.leftover != "" {
+		_ = os.Remove(s.leftover)
+	}
+}
+
+func run(ctx context.Context, command []string) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	out, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput()
+	if said := text.Line(text.Decode(out)); err != nil && said != "" {
+		return fmt.Errorf("%s: %s", command[0], said)
+	}
+	return err
+}
