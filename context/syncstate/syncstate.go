@@ -1,0 +1,39 @@
+// Package syncstate is what the last sync leaves behind for the layers below
+// it: whether it failed, and which work of other machines waits to be resumed.
+package syncstate
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Summary is the outcome of syncing so far. Its text holds no credentials, but
+// comes in part from the destination, so show it as untrusted text.
+type Summary struct {
+	Destination string    `json:"destination,omitempty"`
+	Succeeded   time.Time `json:"succeeded,omitzero"`
+	Failed      time.Time `json:"failed,omitzero"`
+	Error       string    `json:"error,omitempty"` // empty once a sync has succeeded again
+	Newer       []Work    `json:"newer,omitempty"`
+}
+
+// Work is another machine's newest checkpoint, which this clone has not resumed.
+type Work struct {
+	ID      git.ID    `json:"id"`
+	Time    time.Time `json:"time"`
+	Machine string    `json:"machine"`
+	Branch  string    `json:"branch"`
+	Message string    `json:"message"`
+}
+
+// Path returns the summary's file in a repository's shared state folder.
+func Path(stateDir string) string { return filepath.Join(stateDir, "sync", "summary.json") }
+
+// Read returns the summary, or the zero Summary if there is none to be read.
+func Read(stateDir string) Summary {
+	summary, _ := disk.ReadJSON[Summary](Path(stateDir))
+	return summary
+}
