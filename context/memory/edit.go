@@ -1,0 +1,172 @@
+package memory
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/yamltree"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// MaxText is the most characters that any one text may have.
+const MaxText = 10_000
+
+// Author is who changes a context.
+type Author struct {
+	Writer string              // a word that no other copy of the context is changed under
+	Redact func(string) string // applied to every text that changed; may be nil
+	Now    time.Time           // the present if zero
+}
+
+// Edit lets change alter the context freely, and then records the difference so
+// that it merges: ids, times and clocks for what is new or changed, tombstones
+// for what is gone. It reports whether anything differs. After an error the
+// context is in no defined state.
+func (c *Context) Edit(by Author, change func(*Context) error) (changed bool, err error) {
+	if err := c.Writable(); err != nil {
+		return false, err
+	}
+	c.identify()
+	all := values{}
+	all.add(c)
+	if err := change(c); err != nil {
+		return false, err
+	}
+	if by.Now.IsZero() {
+		by.Now = time.Now()
+	}
+	c.identify()
+	if err := c.check(); err != nil {
+		return false, err
+	}
+	e := editor{Author: by, all: all, present: make(map[slot]bool, len(all))}
+	c.current(e.record)
+	if e.err != nil {
+		return false, e.err
+	}
+	for s, versions := range all {
+		if !e.present[s] && !versions[0].removed() {
+			e.replace(s, yamltree.Node{})
+		}
+	}
+	if !e.changed {
+		return false, nil
+	}
+	next, err := all.context()
+	if err != nil {
+		return false, err
+	}
+	*c = *next
+	return true, nil
+}
+
+// editor compares a context with what it was.
+type editor struct {
+	Author
+	all     values
+	present map[slot]bool
+	added   int
+	changed bool
+	err     error
+}
+
+func (e *editor) record(s slot, v version) {
+	var old yamltree.Node
+	if versions := e.all[s]; len(versions) > 0 {
+		old = versions[0].value
+	}
+	if s.id != "" && v.value.Find("time") == nil {
+		v.value.Kids = append(v.value.Kids, e.timeOf(old))
+	}
+	// Of two entries with one id, the later is the newer.
+	e.present[s] = true
+	if yamltree.Compare(old, v.value) == 0 {
+		return
+	}
+	if clean := mapText(v.value, e.clean); yamltree.Compare(old, clean) != 0 {
+		e.replace(s, clean)
+	}
+}
+
+// timeOf keeps an item's time. New items are a millisecond apart, which keeps
+// them in the order they were given in.
+func (e *editor) timeOf(old yamltree.Node) yamltree.Node {
+	if t := old.Find("time"); t != nil {
+		return *t
+	}
+	e.added++
+	return yamltree.Time("time", e.Now.Add(time.Duration(e.added-1)*time.Millisecond))
+}
+
+func (e *editor) replace(s slot, value yamltree.Node) {
+	e.all[s] = []version{{value, nextClock(e.all[s], e.Writer, e.Now)}}
+	e.changed = true
+}
+
+func (e *editor) clean(s string) string {
+	if err := CheckLength(s); err != nil {
+		e.err = err
+		return s
+	}
+	s = Clean(s)
+	if e.Redact != nil {
+		// What stands for a secret may be longer than the secret was.
+		s = text.Shorten(e.Redact(s), MaxText)
+	}
+	return s
+}
+
+// Clean returns s as it is stored: printable, trimmed, with LF line endings.
+func Clean(s string) string {
+	return strings.TrimSpace(text.Printable(strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")))
+}
+
+// CheckLength refuses a text of more than MaxText characters.
+func CheckLength(s string) error {
+	if n := utf8.RuneCountInString(s); n > MaxText {
+		return advice.With(fmt.Errorf("the text is too long: %d characters, and the limit is %d", n, MaxText),
+			"keep long text in a file, and name it with 'git checkpoint pin <path>'")
+	}
+	return nil
+}
+
+// mapText returns a copy of n with f applied to its texts, but not to the names
+// by which items are found.
+func mapText(n yamltree.Node, f func(string) string) yamltree.Node {
+	switch n.Key {
+	case "id", "clock", "_clocks", "of", "name", "task", "status", "type", "kind", "origin", "from", "links",
+		"agent", "session", "action", "checkpoint", "safety", "replaced_by", "source":
+		return n
+	}
+	if n.Kind == yamltree.String {
+		n.Text = f(n.Text)
+	}
+	n.Kids = slices.Clone(n.Kids)
+	for i, kid := range n.Kids {
+		n.Kids[i] = mapText(kid, f)
+	}
+	if n.Kind == yamltree.Map {
+		// A text that has become empty is not written.
+		n.Kids = slices.DeleteFunc(n.Kids, func(kid yamltree.Node) bool {
+			return kid.Key == "text" && kid.Kind == yamltree.String && kid.Text == ""
+		})
+	}
+	return n
+}
+
+// Rewrite applies f to every text of a stored context or record, superseded
+// ones too, and leaves the clocks. It returns data itself if f changes nothing.
+func Rewrite(data []byte, f func(string) string) ([]byte, error) {
+	root, _, err := read(data)
+	if err != nil {
+		return nil, err
+	}
+	if rewritten := mapText(root, f); yamltree.Compare(root, rewritten) != 0 {
+		return yamltree.Write(rewritten), nil
+	}
+	return data, nil
+}

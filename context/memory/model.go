@@ -1,0 +1,256 @@
+// Package memory is what is known about a piece of work: the model that is
+// stored as context.yaml, and the ledger's record of each checkpoint.
+//
+// A Context is plain data. Change it as you like inside Edit (or a workspace's
+// UpdateContext), which gives ids and clocks to what changed and tombstones to
+// what went, so that copies changed on different machines can be merged in any
+// order. docs/format-context.md specifies the format.
+package memory
+
+import (
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/yamltree"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Unknown holds the keys that this version does not know, to write them back.
+type Unknown = yamltree.Rest
+
+// Context is all that is known in one scope, for all of its tasks. View narrows
+// it to one task. Lists are oldest first.
+type Context struct {
+	Version        int            `json:"version"`
+	Intent         string         `json:"intent"`
+	Focus          string         `json:"current_focus"` // the default task's; see FocusOf
+	SessionSummary string         `json:"session_summary"`
+	Decisions      []Decision     `json:"decisions"`
+	Constraints    []Item         `json:"known_constraints"`
+	Questions      []Item         `json:"open_questions"`
+	Todos          []Todo         `json:"todos"`
+	Tasks          []Task         `json:"tasks"`
+	Pins           []Pin          `json:"pins"`
+	Principles     []Note         `json:"principles"`
+	Notes          []Note         `json:"notes"`
+	Conversations  []Conversation `json:"conversations"`
+	Rollbacks      []Rollback     `json:"rollbacks"`
+	Detected       []Fact         `json:"_detected"`
+
+	// The rest is kept by this package.
+	Dismissed  []Item            `json:"-" yaml:"_dismissed"` // facts that must not return
+	Superseded []Superseded      `json:"-" yaml:"superseded"` // see Conflicts
+	Removed    []Tombstone       `json:"-" yaml:"_removed"`
+	Clocks     map[string]string `json:"-" yaml:"_clocks"` // of the keys that are not lists
+	Unknown    Unknown           `json:"-"`
+}
+
+// Item is what every entry of a list has. A new entry needs only its Text.
+type Item struct {
+	ID      string    `json:"id"`
+	Text    string    `json:"text"`
+	Time    time.Time `json:"time,omitzero" yaml:"time,last"` // when it was first recorded
+	Clock   string    `json:"-" yaml:"clock,last"`
+	Unknown Unknown   `json:"-"`
+}
+
+func (i *Item) item() *Item { return i }
+
+// Decision is a choice that was made.
+type Decision struct {
+	Item
+	Why  string `json:"why,omitempty"`
+	Task string `json:"task,omitempty"` // empty for the whole project
+}
+
+// Status is how far a todo has come.
+type Status string
+
+// The states of a todo.
+const (
+	Pending Status = "todo"
+	Doing   Status = "doing"
+	Done    Status = "done"
+)
+
+// Todo is a step of a task.
+type Todo struct {
+	Item
+	Status   Status    `json:"status"`
+	Task     string    `json:"task,omitempty"` // empty for the default task
+	From     string    `json:"from,omitempty"` // the id of the fact that it was confirmed from
+	Finished time.Time `json:"finished,omitzero"`
+	Archived string    `json:"archived,omitempty"` // why; an archived todo is only found by searching
+}
+
+// Task is a line of work. Its Text describes it.
+type Task struct {
+	Item
+	Name   string    `json:"name"`
+	Focus  string    `json:"focus,omitempty"`
+	Branch string    `json:"branch,omitempty"` // where it began
+	Ended  time.Time `json:"ended,omitzero"`
+}
+
+// Pin is a file that every brief names. Its Text says why.
+type Pin struct {
+	Item
+	Path string `json:"path"` // from the top of the worktree, with slashes
+}
+
+// The types of note. A note may have none.
+const (
+	TypeDecision   = "decision"
+	TypeLearning   = "learning"
+	TypePreference = "preference"
+	TypePrinciple  = "principle"
+	TypeSession    = "session" // a session summary that a later one followed
+)
+
+// Note is something worth remembering. A principle is a note that always holds.
+type Note struct {
+	Item
+	Type     string   `json:"type,omitempty"`
+	Task     string   `json:"task,omitempty"`     // empty for the whole project
+	Detail   string   `json:"detail,omitempty"`   // the full text, once Text was shortened
+	Files    []string `json:"files,omitempty"`    // those that it named and that existed then
+	Links    []string `json:"links,omitempty"`    // ids of related notes
+	Seen     int      `json:"seen,omitempty"`     // how often it was recorded, if more than once
+	Archived string   `json:"archived,omitempty"` // why; an archived note is only found by searching
+}
+
+// Conversation is the summary of a conversation with an agent. Its Text is the
+// agent's own summary, if it made one.
+type Conversation struct {
+	Item
+	Agent   string    `json:"agent"`
+	Session string    `json:"session"`
+	Task    string    `json:"task,omitempty"` // empty for the default task
+	Branch  string    `json:"branch,omitempty"`
+	Machine string    `json:"machine,omitempty"`
+	Prompts []string  `json:"prompts,omitempty"` // the last few, oldest first
+	Reply   string    `json:"reply,omitempty"`   // the last long one
+	Files   []string  `json:"files,omitempty"`   // edited
+	Todos   []Step    `json:"todos,omitempty"`
+	Plan    string    `json:"plan,omitempty"`
+	Stopped string    `json:"stopped,omitempty"` // what cut it short, such as a rate limit
+	Updated time.Time `json:"updated,omitzero"`
+}
+
+// Step is an entry of an agent's own todo list.
+type Step struct {
+	Text    string  `json:"text"`
+	Status  Status  `json:"status"`
+	Unknown Unknown `json:"-"`
+}
+
+// Rollback tells the next reader that work was taken back. Its Text is the
+// reason, if one was given.
+type Rollback struct {
+	Item
+	Action     string   `json:"action"`            // "restore", "revert", "undo" or "resume"
+	Checkpoint git.ID   `json:"checkpoint"`        // the one that was restored or reverted
+	Message    string   `json:"message,omitempty"` // that checkpoint's message or prompt
+	Safety     git.ID   `json:"safety,omitempty"`  // holds what was there before
+	Task       string   `json:"task,omitempty"`    // empty for the default task
+	Files      []string `json:"files,omitempty"`   // the first of those that changed
+	More       int      `json:"more,omitempty"`    // how many others did
+	Intent     string   `json:"intent,omitempty"`  // the goal that it replaced
+	Focus      string   `json:"current_focus,omitempty"`
+	Reopened   []string `json:"reopened,omitempty"` // todos that had been done
+}
+
+// The kinds of fact.
+const (
+	KindIntent     = "intent"
+	KindFocus      = "focus"
+	KindDecision   = "decision"
+	KindConstraint = "constraint"
+	KindQuestion   = "question"
+	KindTodo       = "todo"
+	KindLearning   = "learning"
+	KindPreference = "preference"
+)
+
+// Fact is a guess, with its evidence.
+type Fact struct {
+	Item
+	Kind       string   `json:"kind"`
+	Confidence float64  `json:"confidence"`       // from 0 to 1
+	Sources    []string `json:"sources"`          // such as "README.md:3" or "commit 1a2b3c4"
+	Origin     string   `json:"origin,omitempty"` // what found it; see SetDetected
+	Task       string   `json:"task,omitempty"`   // empty for the whole project
+}
+
+// Tombstone stands for something that was removed.
+type Tombstone struct {
+	Of    string `json:"of"` // the key of its list, or its own
+	ID    string `json:"id"`
+	Clock string `json:"clock"`
+}
+
+// Superseded is a value that lost to one written elsewhere at the same time.
+type Superseded struct {
+	Of    string        `json:"of"`
+	ID    string        `json:"id"`
+	Value yamltree.Node `json:"value"`
+	Clock string        `json:"clock"`
+}
+
+// list is one of a context's lists, whatever its type.
+type list struct {
+	key    string
+	noun   string
+	items  func(yield func(*Item) bool)
+	remove func(id string)
+}
+
+// entry is a pointer to anything that embeds an Item.
+type entry[T any] interface {
+	*T
+	item() *Item
+}
+
+func listOf[T any, P entry[T]](key, noun string, entries *[]T) list {
+	return list{
+		key:  key,
+		noun: noun,
+		items: func(yield func(*Item) bool) {
+			for i := range *entries {
+				if !yield(P(&(*entries)[i]).item()) {
+					return
+				}
+			}
+		},
+		remove: func(id string) {
+			*entries = filter(*entries, func(e *T) bool { return P(e).item().ID != id })
+		},
+	}
+}
+
+func (c *Context) lists() []list {
+	return []list{
+		listOf("decisions", "decision", &c.Decisions),
+		listOf("known_constraints", "constraint", &c.Constraints),
+		listOf("open_questions", "question", &c.Questions),
+		listOf("todos", "todo", &c.Todos),
+		listOf("tasks", "task", &c.Tasks),
+		listOf("pins", "pin", &c.Pins),
+		listOf("principles", "principle", &c.Principles),
+		listOf("notes", "note", &c.Notes),
+		listOf("conversations", "conversation", &c.Conversations),
+		listOf("rollbacks", "rollback", &c.Rollbacks),
+		listOf("_detected", "guess", &c.Detected),
+		listOf("_dismissed", "", &c.Dismissed),
+	}
+}
+
+// filter returns a new slice, never nil, of the entries that keep accepts.
+func filter[T any](entries []T, keep func(*T) bool) []T {
+	kept := make([]T, 0, len(entries))
+	for i := range entries {
+		if keep(&entries[i]) {
+			kept = append(kept, entries[i])
+		}
+	}
+	return kept
+}
