@@ -1,0 +1,168 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/clue"
+)
+
+// Check is a run of tests, a build or a linter.
+type Check struct {
+	Command  string    `json:"command"`
+	Time     time.Time `json:"time,omitzero"`
+	Exit     int       `json:"exit,omitempty"`
+	Failed   bool      `json:"failed,omitempty"` // by its output or its exit status
+	Tests    bool      `json:"tests,omitempty"`
+	Failures []string  `json:"failures,omitempty"`
+	Clue     string    `json:"clue,omitempty"`
+	Stale    bool      `json:"stale,omitempty"` // files may have changed since it started
+	Taken    bool      `json:"taken,omitempty"` // for the caller: it has dealt with this run
+
+	outcome func() Outcome
+}
+
+// NoExit stands for an exit status that the agent did not record.
+const NoExit = -1
+
+// Outcome is how a command ended.
+type Outcome struct {
+	Output string
+	Exit   int
+}
+
+// Command is the start of a shell command. Result gives its end, by the same id.
+func (l *Log) Command(id, command string) {
+	if command = clip(command); command == "" {
+		return
+	}
+	l.acted()
+	isCheck := clue.IsCheck(command)
+	if !onlyReads(command) {
+		l.d.Commands = bump(l.d.Commands, command, maxCommands)
+		if !isCheck {
+			l.outdate()
+		}
+	}
+	if isCheck {
+		l.await(Call{ID: id, Tool: shellTool, Text: command})
+	}
+}
+
+// Result ends a command. Only the last run of each check is ever looked at, so
+// outcome is called late or never.
+func (l *Log) Result(id string, outcome func() Outcome) {
+	call, ok := l.resolve(id, shellTool)
+	if !ok {
+		return
+	}
+	others := slices.DeleteFunc(l.d.Checks, func(c Check) bool { return c.Command == call.Text })
+	l.d.Checks = push(others, Check{Command: call.Text, Time: l.now, Stale: call.Stale, outcome: outcome}, maxChecks)
+}
+
+func (l *Log) await(call Call) {
+	call.ID = label(call.ID)
+	l.resolve(call.ID, call.Tool)
+	l.d.Position.Pending = push(l.d.Position.Pending, call, maxPending)
+}
+
+func (l *Log) awaits(id string) bool {
+	return slices.ContainsFunc(l.d.Position.Pending, func(c Call) bool { return c.ID == id })
+}
+
+func (l *Log) resolve(id, tool string) (Call, bool) {
+	pending := l.d.Position.Pending
+	i := slices.IndexFunc(pending, func(c Call) bool { return c.ID == id && c.Tool == tool })
+	if i < 0 {
+		return Call{}, false
+	}
+	call := pending[i]
+	l.d.Position.Pending = slices.Delete(pending, i, i+1)
+	return call, true
+}
+
+// outdate notes that no check so far has seen the files as they now are.
+func (l *Log) outdate() {
+	for i := range l.d.Checks {
+		l.d.Checks[i].Stale = true
+	}
+	for i := range l.d.Position.Pending {
+		l.d.Position.Pending[i].Stale = true
+	}
+}
+
+// judgeChecks reads the output of new runs, and drops those that tell nothing.
+func (l *Log) judgeChecks(scrub func(string) string) {
+	var judged []Check
+	for _, c := range l.d.Checks {
+		if c.outcome == nil || c.judge(scrub) {
+			judged = append(judged, c)
+		}
+	}
+	l.d.Checks = judged
+}
+
+func (c *Check) judge(scrub func(string) string) bool {
+	outcome := c.outcome()
+	report := clue.Read(outcome.Output)
+	c.outcome, c.Exit, c.Tests = nil, max(outcome.Exit, 0), report.Tests || clue.IsTest(c.Command)
+	c.Failed = report.Verdict == clue.Fail || outcome.Exit > 0
+	if c.Failed {
+		report = report.Map(scrub)
+		c.Failures, c.Clue = last(report.Names(), maxHints), report.Clue()
+	}
+	// After a pipe, a semicolon or "|| true", the status is another command's.
+	ownStatus := outcome.Exit != NoExit && !strings.ContainsAny(c.Command, "|;\n…")
+	return ownStatus || report.Verdict != clue.Unknown
+}
+
+var (
+	readers    = []string{"cat", "cd", "echo", "find", "grep", "head", "ls", "nl", "pwd", "rg", "sed", "sort", "tail", "tree", "wc", "which"}
+	gitReaders = []string{"add", "blame", "branch", "commit", "diff", "grep", "log", "ls-files", "push", "rev-parse", "show", "status"}
+	writeFlags = []string{"-i", "--in-place", "-o", "-delete", "-exec"}
+)
+
+// onlyReads reports whether a command line surely leaves working files alone.
+func onlyReads(command string) bool {
+	for _, harmless := range []string{"2>&1", "2>/dev/null"} {
+		command = strings.ReplaceAll(command, harmless, "")
+	}
+	if strings.ContainsAny(command, ">`") || strings.Contains(command, "$(") {
+		return false
+	}
+	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune("|&;\n", r) }) {
+		words := strings.Fields(part)
+		switch {
+		case len(words) == 0:
+		case words[0] == "git" && len(words) > 1 && slices.Contains(gitReaders, words[1]):
+		case words[0] == "grep" || words[0] == "rg":
+		case slices.Contains(readers, words[0]) && !slices.ContainsFunc(words, isWriteFlag):
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func isWriteFlag(word string) bool {
+	return slices.ContainsFunc(writeFlags, func(flag string) bool { return strings.HasPrefix(word, flag) })
+}
+
+// exitAfter returns the number that follows the last of any of the markers.
+func exitAfter(output string, markers ...string) int {
+	for _, marker := range markers {
+		if i := strings.LastIndex(output, marker); i >= 0 {
+			return leadingNumber(output[i+len(marker):])
+		}
+	}
+	return NoExit
+}
+
+func leadingNumber(s string) int {
+	n := NoExit
+	for i := 0; i < min(len(s), 9) && '0' <= s[i] && s[i] <= '9'; i++ {
+		n = max(n, 0)*10 + int(s[i]-'0')
+	}
+	return n
+}

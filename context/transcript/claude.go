@@ -1,0 +1,195 @@
+package transcript
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Claude is the format of Claude Code.
+var Claude = &Format{
+	Name:   "claude",
+	Record: claudeRecord,
+	Match: func(record string) bool {
+		r := gjson.Parse(record)
+		kind := r.Get("type").Str
+		return (kind == "user" || kind == "assistant") && r.Get("message").IsObject()
+	},
+	Patterns: func(home, dir string) []string {
+		folder := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+		// The star takes in subfolders, and the hash that ends a long name.
+		name := slug(dir)
+		return []string{glob(folder, "projects", name[:min(len(name), 200)]+"*", "*.jsonl")}
+	},
+}
+
+// claudeEnvelope is the top level of a record, taken in one pass.
+type claudeEnvelope struct {
+	kind, subtype, time, session, dir, title string
+	message, result, attachment, failure     gjson.Result
+	aside, meta, summary, apiError           bool
+}
+
+func readClaudeEnvelope(record string) (e claudeEnvelope) {
+	for key, value := range gjson.Parse(record).ForEach {
+		switch key.Str {
+		case "type":
+			e.kind = value.Str
+		case "subtype":
+			e.subtype = value.Str
+		case "timestamp":
+			e.time = value.Str
+		case "sessionId":
+			e.session = value.Str
+		case "cwd":
+			e.dir = value.Str
+		case "summary", "customTitle", "aiTitle":
+			e.title = value.Str
+		case "message":
+			e.message = value
+		case "toolUseResult":
+			e.result = value
+		case "attachment":
+			e.attachment = value
+		case "error":
+			e.failure = value
+		case "isSidechain":
+			e.aside = value.Bool()
+		case "isMeta":
+			e.meta = value.Bool()
+		case "isCompactSummary":
+			e.summary = value.Bool()
+		case "isApiErrorMessage":
+			e.apiError = value.Bool()
+		}
+	}
+	return e
+}
+
+func claudeRecord(record string, log *Log) {
+	// Most of a transcript is the results of tools that tell nothing.
+	if id, ok := loneResult(record); ok && !log.awaits(id) {
+		return
+	}
+	e := readClaudeEnvelope(record)
+	log.At(e.time)
+	log.Session(e.session, e.dir)
+	if e.aside {
+		return
+	}
+	switch e.kind {
+	case "user":
+		claudeUser(e, log)
+	case "assistant":
+		claudeAssistant(e, log)
+	case "summary", "custom-title", "ai-title":
+		log.title(e.title)
+	case "system":
+		if e.subtype == "compact_boundary" {
+			log.Compacted("")
+		}
+	case "attachment":
+		if a := e.attachment; a.Get("type").Str == "queued_command" && a.Get("commandMode").Str == "prompt" {
+			log.Prompt("", userWords(a.Get("prompt")))
+		}
+	}
+}
+
+// loneResult returns the call id of a record that holds one tool result. Quotes
+// inside a JSON string are escaped, so no text can pass for these keys.
+func loneResult(record string) (id string, ok bool) {
+	const key = `"tool_use_id":"`
+	if !strings.Contains(record[:min(len(record), 600)], `"role":"user","content":[{`+key) {
+		return "", false
+	}
+	_, rest, _ := strings.Cut(record, key)
+	id, rest, _ = strings.Cut(rest, `"`)
+	return id, !strings.Contains(rest, key[1:])
+}
+
+func claudeUser(e claudeEnvelope, log *Log) {
+	content := e.message.Get("content")
+	switch {
+	case e.summary:
+		summary := plain(content)
+		if _, rest, ok := strings.Cut(summary, "Summary:\n"); ok {
+			summary = rest
+		}
+		log.d.Summary = clip(summary)
+	case !toolResults(content, e.result, log) && !e.meta:
+		log.Prompt("", userWords(content))
+	}
+}
+
+func claudeAssistant(e claudeEnvelope, log *Log) {
+	content := e.message.Get("content")
+	if e.apiError {
+		log.Fail(cmp.Or(plain(content), e.failure.Str))
+		return
+	}
+	if e.message.Get("model").Str == "<synthetic>" {
+		return
+	}
+	assistantBlocks(content, log)
+	usage := e.message.Get("usage")
+	log.tokens(usage.Get("input_tokens").Int() + usage.Get("cache_read_input_tokens").Int() +
+		usage.Get("cache_creation_input_tokens").Int())
+}
+
+// assistantBlocks reads content in the shape of Anthropic's Messages API.
+func assistantBlocks(content gjson.Result, log *Log) {
+	if !content.IsArray() {
+		log.Reply("", content.Str)
+		return
+	}
+	for _, block := range content.ForEach {
+		switch block.Get("type").Str {
+		case "text":
+			log.Reply("", block.Get("text").Str)
+		case "tool_use":
+			log.tool(block.Get("id").Str, block.Get("name").Str, block.Get("input"))
+		}
+	}
+}
+
+// toolResults reads the results among content, and reports whether it had any.
+func toolResults(content, details gjson.Result, log *Log) (found bool) {
+	if !content.IsArray() {
+		return false
+	}
+	for _, block := range content.ForEach {
+		if block.Get("type").Str != "tool_result" {
+			continue
+		}
+		found = true
+		id, failed := block.Get("tool_use_id").Str, block.Get("is_error").Bool()
+		log.Result(id, func() Outcome { return claudeOutcome(plain(block.Get("content")), failed, details) })
+		if call, ok := log.resolve(id, taskTool); ok && !failed {
+			log.todo(details.Get("task.id").String(), call.Text, Pending)
+		}
+		if call, ok := log.resolve(id, planTool); ok && !failed {
+			log.Plan(cmp.Or(details.Get("plan").Str, call.Text))
+		}
+		if _, ok := log.resolve(id, questionTool); ok && details.Get("answers").IsObject() {
+			for question, answer := range details.Get("answers").ForEach {
+				log.hint(Hint{Kind: "decision", Text: clip(question.Str + " " + answer.String()), Answer: true})
+			}
+		}
+	}
+	return found
+}
+
+func claudeOutcome(output string, failed bool, details gjson.Result) Outcome {
+	if details.Get("interrupted").Bool() || details.Get("backgroundTaskId").Exists() {
+		return Outcome{Exit: NoExit}
+	}
+	if !failed {
+		return Outcome{Output: output}
+	}
+	// With no exit code, no shell started: the user refused, or a hook did.
+	line, _, _ := strings.Cut(output, "\n")
+	return Outcome{output, exitAfter(line, "Exit code ")}
+}

@@ -1,0 +1,145 @@
+package transcript
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Codex is the format of the Codex CLI's rollouts.
+var Codex = &Format{
+	Name:   "codex",
+	Record: codexRecord,
+	Match: func(record string) bool {
+		r := gjson.Parse(record)
+		return r.Get("type").Exists() && r.Get("payload").IsObject()
+	},
+	Patterns: func(home, _ string) []string {
+		// Rollouts are filed by day, whatever their project: look in the last days.
+		days, _ := filepath.Glob(glob(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "sessions", "*", "*", "*"))
+		var patterns []string
+		for _, day := range last(days, 7) {
+			patterns = append(patterns, glob(day, "rollout-*.jsonl"))
+		}
+		return patterns
+	},
+}
+
+// A rollout may tell one thing twice, as a response item and as an event. Both
+// are read, since each history mode leaves out one or the other.
+func codexRecord(record string, log *Log) {
+	r := gjson.Parse(record)
+	log.At(r.Get("timestamp").Str)
+	switch p := r.Get("payload"); r.Get("type").Str {
+	case "session_meta":
+		log.aside = log.aside || p.Get("source.subagent").Exists()
+		log.Session(p.Get("id").Str, p.Get("cwd").Str)
+	case "compacted":
+		log.Compacted(p.Get("message").Str)
+	case "response_item":
+		codexResponse(p, log)
+	case "event_msg":
+		codexEvent(p, log)
+	}
+}
+
+func codexResponse(p gjson.Result, log *Log) {
+	id := p.Get("call_id").Str
+	switch p.Get("type").Str {
+	case "message":
+		switch p.Get("role").Str {
+		case "user":
+			log.Prompt("", userWords(p.Get("content")))
+		case "assistant":
+			log.Reply("", plain(p.Get("content")))
+		}
+	case "function_call", "custom_tool_call":
+		input := first(p, "arguments", "input")
+		if strings.HasPrefix(input.Str, "{") {
+			input = gjson.Parse(input.Str)
+		}
+		name := p.Get("name").Str
+		if name == "write_stdin" {
+			log.follow("process "+input.Get("session_id").String(), id)
+		}
+		log.tool(id, name, input)
+	case "function_call_output", "custom_tool_call_output":
+		if log.awaits(id) {
+			codexOutput(id, p.Get("output"), log)
+		}
+	}
+}
+
+// follow awaits a command's result under another id.
+func (l *Log) follow(from, to string) {
+	if call, ok := l.resolve(from, shellTool); ok {
+		call.ID = to
+		l.await(call)
+	}
+}
+
+func codexOutput(id string, result gjson.Result, log *Log) {
+	output := plain(result)
+	if strings.HasPrefix(output, `{"output":`) {
+		old := gjson.Parse(output)
+		log.Result(id, func() Outcome { return Outcome{old.Get("output").Str, exitField(old.Get("metadata"))} })
+		return
+	}
+	header, body, ok := strings.Cut(output, "Output:\n")
+	if !ok {
+		header, body = "", output
+	}
+	if process := exitAfter(header, "Process running with session ID "); process != NoExit {
+		log.follow(id, "process "+strconv.Itoa(process))
+		return
+	}
+	log.Result(id, func() Outcome { return Outcome{body, exitAfter(header, "Process exited with code ", "Exit code: ")} })
+}
+
+func exitField(r gjson.Result) int {
+	if code := r.Get("exit_code"); code.Type == gjson.Number && code.Int() >= 0 {
+		return int(code.Int())
+	}
+	return NoExit
+}
+
+func codexEvent(p gjson.Result, log *Log) {
+	kind := p.Get("type").Str
+	if kind == "item_completed" {
+		p = p.Get("item")
+		kind = p.Get("type").Str
+	}
+	switch kind {
+	case "user_message", "UserMessage":
+		log.Prompt("", userWords(first(p, "message", "content")))
+	case "agent_message", "AgentMessage":
+		log.Reply("", plain(first(p, "message", "content")))
+	case "exec_command_end", "CommandExecution":
+		id := first(p, "call_id", "id").Str
+		if !log.awaits(id) {
+			log.Command(id, commandLine(p.Get("command")))
+		}
+		log.Result(id, func() Outcome { return Outcome{p.Get("aggregated_output").Str, exitField(p)} })
+	case "patch_apply_end", "FileChange":
+		for path := range p.Get("changes").ForEach {
+			log.Edit(path.Str)
+		}
+	case "Plan":
+		log.Plan(p.Get("text").Str)
+	case "thread_name_updated":
+		log.title(p.Get("thread_name").Str)
+	case "error":
+		log.Fail(p.Get("message").Str)
+	case "task_complete":
+		log.Fail(p.Get("error.message").Str)
+	case "token_count":
+		log.tokens(p.Get("info.last_token_usage.input_tokens").Int())
+		log.d.Window = cmp.Or(int(p.Get("info.model_context_window").Int()), log.d.Window)
+		limits := p.Get("rate_limits")
+		log.d.Quota = int(max(limits.Get("primary.used_percent").Int(), limits.Get("secondary.used_percent").Int()))
+	}
+}

@@ -1,0 +1,85 @@
+package transcript
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// File is a transcript on disk.
+type File struct {
+	Path     string
+	Size     int64
+	Modified time.Time
+}
+
+// Find lists the transcripts of conversations held in dir that were written to
+// after since, newest first. Home is the user's home folder.
+func (f *Format) Find(home, dir string, since time.Time) []File {
+	if f.Patterns == nil {
+		return nil
+	}
+	var files []File
+	for _, pattern := range f.Patterns(home, dir) {
+		paths, _ := filepath.Glob(pattern)
+		for _, path := range paths {
+			info, err := os.Stat(path)
+			if err == nil && info.Mode().IsRegular() && info.ModTime().After(since) && f.heldIn(path, dir) {
+				files = append(files, File{path, info.Size(), info.ModTime()})
+			}
+		}
+	}
+	slices.SortFunc(files, func(a, b File) int { return b.Modified.Compare(a.Modified) })
+	return files
+}
+
+// heldIn reports false if the transcript names a folder that is not in dir.
+// Where it is filed proves little: /a/b-c and /a/b/c share a name there.
+func (f *Format) heldIn(path, dir string) bool {
+	file, err := open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	log, tries := &Log{d: &Digest{}}, 0
+	_, err = records(file, 0, func(record string) bool {
+		f.Record(record, log)
+		tries++
+		return log.d.Dir == "" && tries < 20
+	})
+	if err != nil || log.aside {
+		return false
+	}
+	return log.d.Dir == "" || sameWorktree(dir, log.d.Dir)
+}
+
+// sameWorktree reports whether dir is root, or below it and in no other worktree.
+func sameWorktree(root, dir string) bool {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	for dir = filepath.Clean(dir); dir != filepath.Clean(root); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+	return true
+}
+
+// slug is the name under which Claude Code and Cursor file a folder's transcripts.
+func slug(dir string) string {
+	return strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '-'
+	}, dir)
+}
+
+// glob joins a pattern to a folder whose own name is not a pattern.
+func glob(folder string, pattern ...string) string {
+	literal := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(folder)
+	return filepath.Join(append([]string{literal}, pattern...)...)
+}

@@ -1,0 +1,121 @@
+package transcript
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// Gemini is the format of the Gemini CLI's chats: a journal to replay, or in
+// older versions one document.
+var Gemini = &Format{
+	Name:     "gemini",
+	Record:   geminiRecord,
+	Match:    func(record string) bool { return gjson.Get(record, "projectHash").Exists() },
+	Patterns: geminiPatterns,
+}
+
+func geminiPatterns(home, dir string) []string {
+	folder := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini")
+	sum := sha256.Sum256([]byte(dir))
+	projects := []string{hex.EncodeToString(sum[:])}
+	registry, _ := os.ReadFile(filepath.Join(folder, "projects.json"))
+	for path, id := range gjson.GetBytes(registry, "projects").ForEach {
+		if filepath.IsLocal(id.Str) && sameWorktree(dir, path.Str) {
+			projects = append(projects, id.Str)
+		}
+	}
+	var patterns []string
+	for _, project := range projects {
+		patterns = append(patterns, glob(filepath.Join(folder, "tmp", project), "chats", "session-*.json*"))
+	}
+	return patterns
+}
+
+func geminiRecord(record string, log *Log) {
+	r := gjson.Parse(record)
+	order := log.d.Position.Order
+	for key, value := range r.ForEach {
+		switch key.Str {
+		case "id", "type":
+			geminiMessage(r, log)
+			return
+		case "sessionId":
+			geminiMetadata(r, log)
+			return
+		case "$set":
+			geminiMetadata(value, log)
+		case "$rewindTo":
+			log.forget(slices.Clone(order[max(0, slices.Index(order, value.Str)):]))
+		case "$patch":
+			for _, update := range value.Get("updates").ForEach {
+				geminiMessage(update, log)
+			}
+			for _, id := range value.Get("removeIds").ForEach {
+				log.forget([]string{id.Str})
+			}
+		}
+	}
+}
+
+func geminiMetadata(r gjson.Result, log *Log) {
+	log.aside = log.aside || r.Get("kind").Str == "subagent"
+	log.Session(r.Get("sessionId").Str, "")
+	log.title(r.Get("summary").Str)
+	// A new list of messages repeats the old ones. Only those after the last
+	// one known are news.
+	messages := r.Get("messages")
+	known := -1
+	if order := log.d.Position.Order; len(order) > 0 {
+		known = slices.IndexFunc(messages.Get("#.id").Array(), func(id gjson.Result) bool { return id.Str == order[len(order)-1] })
+	}
+	for i, message := range messages.ForEach {
+		if int(i.Num) > known {
+			geminiMessage(message, log)
+		}
+	}
+}
+
+func geminiMessage(m gjson.Result, log *Log) {
+	id, at := label(m.Get("id").Str), &log.d.Position
+	if id != "" && !slices.Contains(at.Order, id) {
+		at.Order = push(at.Order, id, maxOrder)
+	}
+	log.At(m.Get("timestamp").Str)
+	switch m.Get("type").Str {
+	case "user":
+		log.Prompt(id, userWords(first(m, "displayContent", "content")))
+	case "error":
+		log.Fail(plain(m.Get("content")))
+	case "gemini", "model":
+		log.Reply(id, plain(first(m, "content", "parts")))
+		log.tokens(m.Get("tokens.input").Int())
+		for _, call := range m.Get("toolCalls").ForEach {
+			geminiCall(call, log)
+		}
+	}
+}
+
+func geminiCall(call gjson.Result, log *Log) {
+	id, status := call.Get("id").Str, call.Get("status").Str
+	if status == "cancelled" {
+		return
+	}
+	log.At(call.Get("timestamp").Str)
+	log.tool(id, call.Get("name").Str, call.Get("args"))
+	log.Result(id, func() Outcome {
+		response := call.Get("result.0.functionResponse.response")
+		output := first(response, "output", "error").Str
+		exit := exitAfter(output, "\nExit Code: ")
+		// Newer versions give the code only when it is not zero.
+		if exit == NoExit && status == "success" && response.Exists() {
+			exit = 0
+		}
+		return Outcome{cmp.Or(call.Get("resultDisplay").Str, output), exit}
+	})
+}

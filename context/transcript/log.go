@@ -1,0 +1,164 @@
+package transcript
+
+import (
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Log is told what happened in a conversation, in order, by a Format or a hook.
+type Log struct {
+	d    *Digest
+	now  time.Time
+	said []speech // searched for hints at the end, so that old talk costs nothing
+
+	aside bool // the conversation is a subagent's
+}
+
+// At gives the time of what follows, in RFC 3339.
+func (l *Log) At(timestamp string) {
+	if t, err := time.Parse(time.RFC3339, timestamp); err == nil {
+		l.now = t.UTC()
+		if l.d.Started.IsZero() {
+			l.d.Started = l.now
+		}
+	}
+}
+
+// Session names the conversation and its folder. The first name of each counts.
+func (l *Log) Session(id, dir string) {
+	if l.d.Session == "" {
+		l.d.Session = label(id)
+	}
+	if l.d.Dir == "" {
+		l.d.Dir = label(dir)
+	}
+}
+
+// Prompt is the user's words as the transcript has them. The id may be empty.
+func (l *Log) Prompt(id, words string) { l.prompt(id, words, false) }
+
+// Hear is a prompt as a hook reports it. It counts once, whether the transcript
+// has it already, gains it later or never does.
+func (l *Log) Hear(words string) { l.prompt("", words, true) }
+
+func (l *Log) prompt(id, words string, heard bool) {
+	d := l.d
+	if words = clip(words); words == "" {
+		return
+	}
+	m := Message{Text: words, ID: label(id), Sum: crc32.ChecksumIEEE([]byte(words)), Heard: heard}
+	for i, p := range d.Prompts {
+		repeated := p.Sum == m.Sum && i == len(d.Prompts)-1 && !d.Answered
+		if repeated && heard {
+			return
+		}
+		if repeated || m.ID != "" && p.ID == m.ID || !heard && p.Heard && p.Sum == m.Sum {
+			d.Prompts[i] = m
+			return
+		}
+	}
+	d.Prompts = push(d.Prompts, m, maxPrompts)
+	d.Turns++
+	d.Answered = false
+	l.touch()
+	if plan, ok := strings.CutPrefix(words, "Implement the following plan:"); ok {
+		l.Plan(plan)
+		return
+	}
+	l.said = push(l.said, speech{words, true}, maxSpeeches)
+}
+
+// Reply is the agent's words to the user. The id may be empty.
+func (l *Log) Reply(id, words string) {
+	if words = clip(words); words == "" {
+		return
+	}
+	l.acted()
+	m := Message{Text: words, ID: label(id)}
+	if len(words) < longReply {
+		l.d.Remark = m
+	} else {
+		l.d.Reply, l.d.Remark = m, Message{}
+	}
+	l.said = push(l.said, speech{words, false}, maxSpeeches)
+}
+
+// Edit is a change to a file.
+func (l *Log) Edit(path string) {
+	l.acted()
+	l.outdate()
+	if path = label(path); path != "" {
+		l.d.Files = bump(l.d.Files, path, maxFiles)
+	}
+}
+
+// Plan is a plan that the user has approved.
+func (l *Log) Plan(plan string) {
+	if plan = clip(plan); plan != "" {
+		l.d.Plan = plan
+	}
+}
+
+// Compacted is a compaction, with its summary if that is readable.
+func (l *Log) Compacted(summary string) {
+	l.d.Compactions++
+	l.d.Tokens = 0
+	if summary = clip(summary); summary != "" {
+		l.d.Summary = summary
+	}
+}
+
+// Fail is an API error that stopped the agent, such as a usage limit.
+func (l *Log) Fail(reason string) {
+	if reason = clip(reason); reason != "" {
+		l.d.Failure = reason
+		l.touch()
+	}
+}
+
+func (l *Log) title(title string) {
+	if title = clip(title); title != "" {
+		l.d.Title = title
+	}
+}
+
+func (l *Log) tokens(n int64) {
+	if n > 0 {
+		l.d.Tokens = int(n)
+	}
+}
+
+func (l *Log) acted() {
+	l.d.Answered, l.d.Failure = true, ""
+	l.touch()
+}
+
+func (l *Log) touch() {
+	if l.now.After(l.d.Updated) {
+		l.d.Updated = l.now
+	}
+}
+
+// forget takes back the messages with these ids.
+func (l *Log) forget(ids []string) {
+	d := l.d
+	gone := func(m Message) bool { return m.ID != "" && slices.Contains(ids, m.ID) }
+	before := len(d.Prompts)
+	d.Prompts = slices.DeleteFunc(d.Prompts, gone)
+	d.Turns -= before - len(d.Prompts)
+	for _, m := range []*Message{&d.Reply, &d.Remark} {
+		if gone(*m) {
+			*m = Message{}
+		}
+	}
+	d.Position.Order = slices.DeleteFunc(d.Position.Order, func(id string) bool { return slices.Contains(ids, id) })
+}
+
+func (l *Log) finish(scrub func(string) string) {
+	l.judgeChecks(scrub)
+	for _, s := range l.said {
+		s.hints(l.hint)
+	}
+}

@@ -1,0 +1,189 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+const (
+	// A longer line is skipped unread. Real ones reach 1 MB, or a few with images.
+	maxLine = 16 << 20
+	// The limit for a transcript that cannot be read line by line.
+	maxDocument = 64 << 20
+)
+
+// ErrUnknownFormat reports a file that is no transcript of a known agent.
+var ErrUnknownFormat = errors.New("not a transcript of a known agent")
+
+// Format is one agent's way of writing a transcript: JSON, a record a line.
+type Format struct {
+	Name string
+	// Record tells log what one record says. It ignores what it does not know.
+	Record func(record string, log *Log)
+	// Match reports whether only this format could have written the record.
+	Match func(record string) bool
+	// Patterns gives globs for the transcripts that may be about dir. It is nil
+	// where they are not filed by project.
+	Patterns func(home, dir string) []string
+}
+
+// Read brings the digest up to date with the transcript at path. A last line
+// that is still being written is left for the next call, and a file that was
+// rewritten is read afresh. New texts go through redact, which may be nil.
+func (d *Digest) Read(format *Format, path string, redact func(string) string) error {
+	f, err := open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }()
+	if at := d.Position; at.Offset > 0 && mark(f, at.Offset) != at.Mark {
+		*d = Digest{Prompts: slices.DeleteFunc(d.Prompts, func(m Message) bool { return !m.Heard })}
+		d.Turns = len(d.Prompts)
+	}
+	d.Update(redact, func(log *Log) {
+		d.Position.Offset, err = records(f, d.Position.Offset, func(record string) bool {
+			format.Record(record, log)
+			return true
+		})
+	})
+	d.Position.Mark = mark(f, d.Position.Offset)
+	if err != nil {
+		return fmt.Errorf("cannot read '%s': %w", path, disk.Cause(err))
+	}
+	return nil
+}
+
+// Extract reads a whole transcript of any known agent. Nothing is redacted.
+func Extract(path string) (Digest, error) {
+	var d Digest
+	format, err := Detect(path)
+	if err == nil {
+		err = d.Read(format, path, nil)
+	}
+	return d, err
+}
+
+// Detect tells a transcript's format from its first records.
+func Detect(path string) (*Format, error) {
+	f, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	known := []*Format{Codex, Gemini, Antigravity, Windsurf, Cursor, Claude}
+	found, tries := -1, 0
+	_, err = records(f, 0, func(record string) bool {
+		found = slices.IndexFunc(known, func(format *Format) bool { return format.Match(record) })
+		tries++
+		return found < 0 && tries < 100
+	})
+	if err == nil && found < 0 {
+		err = advice.With(ErrUnknownFormat, "Claude Code, Codex, Gemini CLI, Cursor, Windsurf and Antigravity are known")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read '%s': %w", path, err)
+	}
+	return known[found], nil
+}
+
+// open refuses all but a regular file: opening a pipe could wait for ever.
+func open(path string) (*os.File, error) {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("not a regular file")
+	}
+	var f *os.File
+	if err == nil {
+		f, err = os.Open(path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read '%s': %w", path, disk.Cause(err))
+	}
+	return f, nil
+}
+
+func mark(f *os.File, offset int64) uint32 {
+	tail := make([]byte, min(offset, 256))
+	n, _ := f.ReadAt(tail, offset-int64(len(tail)))
+	return crc32.ChecksumIEEE(tail[:n])
+}
+
+// records hands use each record from offset on, until use returns false. It
+// returns the offset after the last whole one.
+func records(f *os.File, offset int64, use func(string) bool) (int64, error) {
+	head := make([]byte, 512)
+	n, _ := f.ReadAt(head, 0)
+	if head = head[:n]; text.UTF16Order(head) != nil || isIndented(text.Decode(head)) {
+		return document(f, offset, use)
+	}
+	return lines(io.NewSectionReader(f, offset, 1<<62), offset, use)
+}
+
+func isIndented(s string) bool {
+	line, _, more := strings.Cut(strings.TrimSpace(s), "\n")
+	return more && strings.TrimSpace(line) == "{"
+}
+
+// document reads a file that has to be taken whole: one indented JSON value, or
+// lines that an editor saved as UTF-16.
+func document(f *os.File, offset int64, use func(string) bool) (int64, error) {
+	info, err := f.Stat()
+	if err != nil || info.Size() == offset {
+		return offset, err
+	}
+	if info.Size() > maxDocument {
+		return offset, fmt.Errorf("over %d MiB, and not UTF-8 with a record on each line", maxDocument>>20)
+	}
+	data := make([]byte, info.Size()-offset)
+	if _, err := f.ReadAt(data, offset); err != nil {
+		return offset, err
+	}
+	if s := text.Decode(data); isIndented(s) {
+		use(strings.TrimSpace(s))
+	} else {
+		_, err = lines(strings.NewReader(s), 0, use)
+	}
+	return info.Size(), err
+}
+
+func lines(r io.Reader, offset int64, use func(string) bool) (int64, error) {
+	reader := bufio.NewReaderSize(r, 128<<10)
+	var (
+		line []byte
+		size int64
+	)
+	for {
+		chunk, err := reader.ReadSlice('\n')
+		if size += int64(len(chunk)); size <= maxLine {
+			line = append(line, chunk...)
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if err != nil && !errors.Is(err, io.EOF) {
+			return offset, err
+		}
+		record := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		whole := size <= maxLine && len(record) > 1 && record[0] == '{' && record[len(record)-1] == '}'
+		if err != nil && (!whole || !json.Valid(record)) {
+			return offset, nil
+		}
+		offset += size
+		if whole && !use(string(record)) || err != nil {
+			return offset, nil
+		}
+		line, size = line[:0], 0
+	}
+}
