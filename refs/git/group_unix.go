@@ -1,0 +1,12 @@
+//go:build unix
+
+package git
+
+import "syscall"
+
+// stopWithChildren runs the command apart from any terminal, so that ssh cannot
+// prompt on one, and makes cancelling it end the transport that it started too.
+func (c *cmd) stopWithChildren() {
+	c.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	c.Cancel = func() error { return syscall.Kill(-c.Process.Pid, syscall.SIGTERM) }
+}

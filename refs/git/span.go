@@ -1,0 +1,160 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// revList walks a span.
+func (r *Repo) revList(ctx context.Context, span Span, args ...string) ([]byte, error) {
+	if len(span.Cut) > 0 {
+		shallow, err := r.Shallow()
+		if err != nil {
+			return nil, err
+		}
+		file, err := os.CreateTemp("", disk.TempPrefix)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = os.Remove(file.Name()) }()
+		_, err = file.Write(idLines(slices.Concat(shallow, span.Cut)))
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+		r = r.With("GIT_SHALLOW_FILE=" + file.Name())
+	}
+	return r.command(ctx, slices.Concat(frugal, []string{"rev-list", "--stdin"}, args)...).input(span.revisions()).output()
+}
+
+// Commits lists the commits of a span, at most limit of them unless that is
+// zero, and the commits just outside it that are their parents.
+func (r *Repo) Commits(ctx context.Context, span Span, limit int) (inside, boundary []ID, err error) {
+	args := []string{"--boundary"}
+	if limit > 0 {
+		args = append(args, "--max-count="+strconv.Itoa(limit))
+	}
+	out, err := r.revList(ctx, span, args...)
+	for line := range strings.FieldsSeq(string(out)) {
+		if id, outside := strings.CutPrefix(line, "-"); outside {
+			boundary = append(boundary, ID(id))
+		} else {
+			inside = append(inside, ID(id))
+		}
+	}
+	return inside, boundary, err
+}
+
+// SpanSize returns the bytes that the objects of a span take on this disk.
+func (r *Repo) SpanSize(ctx context.Context, span Span) (int64, error) {
+	out, err := r.revList(ctx, span, "--objects", "--disk-usage", "--missing=allow-any")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64)
+}
+
+// Connected returns those of the commits that are here with all that they
+// reach, so that a ref may point at them. In a partial clone, what its remote
+// has promised counts as here.
+func (r *Repo) Connected(ctx context.Context, commits []ID) ([]ID, error) {
+	here, err := r.Describe(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	commits = slices.DeleteFunc(slices.Clone(commits), func(id ID) bool { return here[id].Type != "commit" })
+	return r.connected(ctx, commits)
+}
+
+func (r *Repo) connected(ctx context.Context, commits []ID) ([]ID, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	args := []string{"--objects", "--quiet", "--not", "--all"}
+	if r.IsPartial() {
+		args = append(args, "--missing=allow-promisor")
+	}
+	_, err := r.revList(ctx, Span{Tips: commits}, args...)
+	switch {
+	case err == nil:
+		return commits, nil
+	case !exited(err, 128):
+		return nil, err
+	case len(commits) == 1:
+		return nil, nil
+	}
+	left, err := r.connected(ctx, commits[:len(commits)/2])
+	if err != nil {
+		return nil, err
+	}
+	right, err := r.connected(ctx, commits[len(commits)/2:])
+	return slices.Concat(left, right), err
+}
+
+// IsPartial reports whether this is a partial clone.
+func (r *Repo) IsPartial() bool {
+	packs, _ := os.ReadDir(filepath.Join(r.ObjectDir, "pack"))
+	return slices.ContainsFunc(packs, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".promisor") })
+}
+
+// PackedSize returns the bytes in the repository's packs.
+func (r *Repo) PackedSize() (size int64) {
+	packs, _ := os.ReadDir(filepath.Join(r.ObjectDir, "pack"))
+	for _, pack := range packs {
+		if info, err := pack.Info(); err == nil && strings.HasSuffix(pack.Name(), ".pack") {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
+// Shallow returns the commits at which a shallow clone's history is cut off.
+func (r *Repo) Shallow() ([]ID, error) {
+	data, err := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var commits []ID
+	for id := range strings.FieldsSeq(string(data)) {
+		commits = append(commits, ID(id))
+	}
+	return commits, nil
+}
+
+// CutHistory makes the repository shallow at more commits, under git's lock.
+func (r *Repo) CutHistory(commits []ID) error {
+	if len(commits) == 0 {
+		return nil
+	}
+	path := filepath.Join(r.CommonDir, "shallow")
+	lock, err := os.OpenFile(path+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return fmt.Errorf("lock '%s': %w", path, disk.Cause(err))
+	}
+	defer func() { _ = errors.Join(lock.Close(), os.Remove(lock.Name())) }()
+	shallow, err := r.Shallow()
+	if err != nil {
+		return err
+	}
+	return disk.WriteFile(path, idLines(slices.Compact(slices.Sorted(slices.Values(append(shallow, commits...))))), 0o644)
+}
+
+// MergeBase returns a newest commit that a and b share, or the empty ID.
+func (r *Repo) MergeBase(ctx context.Context, a, b ID) (ID, error) {
+	if a == "" || b == "" {
+		return "", nil
+	}
+	id, err := r.command(ctx, "merge-base", string(a), string(b)).id()
+	if exited(err, 1) {
+		return "", nil
+	}
+	return id, err
+}
