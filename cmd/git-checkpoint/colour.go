@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// style is the parameter of an SGR escape sequence.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+)
+
+func (s style) around(text string) string { return "\x1b[" + string(s) + "m" + text + "\x1b[m" }
+
+// paint styles part of a result, when results are coloured.
+func (e *env) paint(s style, text string) string {
+	if s == plain || text == "" || !e.colour() {
+		return text
+	}
+	return s.around(text)
+}
+
+// colour reports whether results are coloured.
+func (e *env) colour() bool {
+	return !e.json && e.wantsColour(e.terminal() || os.Getenv("GIT_PAGER_IN_USE") == "true")
+}
+
+func (e *env) wantsColour(terminal bool) bool {
+	mode := string(e.colourFlag)
+	if mode == "" {
+		if os.Getenv("NO_COLOR") != "" {
+			return false
+		}
+		mode = strings.ToLower(cmp.Or(e.gitSetting("color.checkpoint"), e.gitSetting("color.ui")))
+	}
+	switch mode {
+	case "always":
+		return true
+	case "never", "false", "no", "off", "0":
+		return false
+	}
+	return terminal && drawsEscapes()
+}
+
+// gitSetting reads one of git's display settings. Git is asked once, and a
+// failure only means the default look.
+func (e *env) gitSetting(key string) string {
+	if e.settings == nil {
+		if e.settings, _ = git.At("").Config(context.Background()); e.settings == nil {
+			e.settings = git.Config{}
+		}
+	}
+	return e.settings.Get(key)
+}
+
+// colourMode is the value of --color.
+type colourMode string
+
+func (m *colourMode) String() string { return string(*m) }
+func (m *colourMode) Type() string   { return "when" }
+
+func (m *colourMode) Set(when string) error {
+	if when != "always" && when != "never" && when != "auto" {
+		return errors.New("want always, never or auto")
+	}
+	*m = colourMode(when)
+	return nil
+}
+
+// terminal reports whether a person reads the results, maybe through our pager.
+func (e *env) terminal() bool { return e.pager != nil || isTerminal(e.stdout) }
+
+// width returns the terminal's columns, or 0 when results go elsewhere.
+func (e *env) width() int {
+	out := e.stdout
+	if e.pager != nil {
+		out = e.pager.terminal
+	}
+	f, ok := out.(*os.File)
+	if !ok {
+		return 0
+	}
+	columns, _, _ := term.GetSize(int(f.Fd()))
+	return columns
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}

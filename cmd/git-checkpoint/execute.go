@@ -1,0 +1,182 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// execute runs a command line and returns the exit status.
+func execute(ctx context.Context, e *env, args []string) (status int) {
+	defer func() {
+		// Go's own status for a panic is 2, which would block an agent.
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(e.stderr, "%s\n", debug.Stack())
+			status = e.finish(ctx, fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	return e.finish(ctx, dispatch(ctx, e, args))
+}
+
+func dispatch(ctx context.Context, e *env, args []string) error {
+	// An error that comes before the flags are parsed must be JSON too.
+	askedJSON := slices.Contains(beforeDash(args), "--json")
+	e.json = askedJSON
+	if len(args) > 0 && (args[0] == "--version" || args[0] == "-v") {
+		args = append([]string{"version"}, args[1:]...)
+	}
+	c, args, err := e.descend(args)
+	if err != nil {
+		return err
+	}
+	if c.bind == nil {
+		if slices.ContainsFunc(beforeDash(args), isHelpFlag) {
+			return e.showHelp(c, e.path)
+		}
+		if c.fallback == "" {
+			return advice.With(usageErrorf("'%s' needs a subcommand", strings.Join(e.path, " ")),
+				"choose one of %s", strings.Join(c.names(), ", "))
+		}
+		c = c.find(c.fallback)
+		e.path = append(e.path, c.name)
+	}
+
+	fs, run := c.flags()
+	fs.AddFlagSet(e.commonFlags(!c.noJSON))
+	if err := fs.Parse(args); errors.Is(err, pflag.ErrHelp) {
+		return e.showHelp(c, e.path)
+	} else if err != nil {
+		e.json = askedJSON
+		return flagError(fs, err)
+	}
+	if c.noJSON {
+		e.json = false
+	}
+	args, err = e.checkArguments(c, fs)
+	if err != nil {
+		return err
+	}
+	return run(ctx, e, args)
+}
+
+// descend follows the words that name a command, and returns the other words.
+func (e *env) descend(args []string) (*command, []string, error) {
+	c := e.root
+	var flags []string
+	for len(args) > 0 && len(c.subcommands) > 0 {
+		word := args[0]
+		if isCommonFlag(word) {
+			flags, args = append(flags, word), args[1:]
+			continue
+		}
+		sub := c.find(word)
+		if sub == nil && (strings.HasPrefix(word, "-") || c.bind != nil) {
+			break
+		}
+		if sub == nil {
+			return nil, nil, unknownCommand(c, e.path, word)
+		}
+		c, args, e.path = sub, args[1:], append(e.path, sub.name)
+	}
+	return c, append(flags, args...), nil
+}
+
+func unknownCommand(parent *command, path []string, word string) error {
+	err := usageErrorf("'%s' is not a %s command", text.Shorten(text.Line(word), 60), fullName(path))
+	if near := text.Nearest(strings.ToLower(word), parent.names()); near != "" {
+		return advice.With(err, "did you mean '%s %s'?", fullName(path), near)
+	}
+	if len(path) == 0 {
+		err = advice.With(err, "to save with a message, use 'git checkpoint save -m <message>'")
+	}
+	return advice.With(err, "'git checkpoint %s' lists the commands", strings.Join(append([]string{"help"}, path...), " "))
+}
+
+func flagError(fs *pflag.FlagSet, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+			return usageErrorf("bad value '%s' for '--%s'", bad.GetValue(), bad.GetFlag().Name)
+		}
+		return usageErrorf("%v", err)
+	}
+	if unknown.GetSpecifiedShortnames() != "" {
+		return usageErrorf("unknown option '-%s'", unknown.GetSpecifiedName())
+	}
+	var names []string
+	fs.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+	err = usageErrorf("unknown option '--%s'", unknown.GetSpecifiedName())
+	if near := text.Nearest(unknown.GetSpecifiedName(), names); near != "" {
+		return advice.With(err, "did you mean '--%s'?", near)
+	}
+	return err
+}
+
+// checkArguments holds the arguments against the command's synopsis.
+func (e *env) checkArguments(c *command, fs *pflag.FlagSet) ([]string, error) {
+	args := fs.Args()
+	before, after := c.parameters()
+	if dash := fs.ArgsLenAtDash(); dash >= 0 && after != nil {
+		args, e.afterDash = args[:dash], args[dash:]
+	}
+	if err := checkCount(args, before); err != nil {
+		if len(args) > len(before) && after != nil {
+			return nil, advice.With(err, "put '--' before <%s>", after[0].name)
+		}
+		return nil, err
+	}
+	return args, checkCount(e.afterDash, after)
+}
+
+func checkCount(args []string, parameters []parameter) error {
+	for i, p := range parameters {
+		if i >= len(args) && !p.optional {
+			return usageErrorf("missing <%s>", p.name)
+		}
+	}
+	if len(args) > len(parameters) && !slices.ContainsFunc(parameters, func(p parameter) bool { return p.repeated }) {
+		return usageErrorf("unexpected argument '%s'", text.Shorten(text.Line(args[len(parameters)]), 60))
+	}
+	return nil
+}
+
+// commonFlags are those that every command takes.
+func (e *env) commonFlags(json bool) *pflag.FlagSet {
+	fs := pflag.NewFlagSet("", pflag.ContinueOnError)
+	fs.SortFlags = false
+	if json {
+		fs.BoolVar(&e.json, "json", false, "print the result, or the error, as JSON")
+	}
+	fs.BoolVarP(&e.quiet, "quiet", "q", false, "print only results, warnings and errors")
+	fs.Var(&e.colourFlag, "color", "use colour `when`: always, never or auto")
+	fs.Lookup("color").NoOptDefVal = "always"
+	fs.BoolFunc("no-color", "the same as --color=never", func(string) error { return e.colourFlag.Set("never") })
+	fs.BoolVar(&e.noPager, "no-pager", false, "do not page the output")
+	return fs
+}
+
+func isCommonFlag(word string) bool {
+	name, _, _ := strings.Cut(word, "=")
+	return slices.Contains([]string{"--json", "--quiet", "-q", "--color", "--no-color", "--no-pager"}, name)
+}
+
+func isHelpFlag(word string) bool { return word == "-h" || word == "--help" }
+
+func beforeDash(args []string) []string {
+	if i := slices.Index(args, "--"); i >= 0 {
+		return args[:i]
+	}
+	return args
+}
+
+func fullName(path []string) string {
+	return strings.Join(append([]string{"git checkpoint"}, path...), " ")
+}

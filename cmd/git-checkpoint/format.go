@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// ago says how long ago t was, as in "3 minutes ago".
+func (e *env) ago(t time.Time) string {
+	if e.now().Sub(t).Abs() < 2*time.Second {
+		return "just now"
+	}
+	return humanize.RelTime(t, e.now(), "ago", "from now")
+}
+
+// plural counts things whose name takes an s: "1 file", "2 files".
+func plural(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%s %s", humanize.Comma(int64(n)), thing)
+}
+
+// showSize writes a number of bytes, as in "1.5 MiB".
+func showSize(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
+
+// showPath quotes a path as git does, where it would not read as itself.
+func showPath(path string) string {
+	if quoted := git.Quote(path); text.Printable(quoted) == quoted {
+		return quoted
+	}
+	return strconv.QuoteToASCII(path)
+}
+
+// showPaths names the first few paths and counts the rest.
+func showPaths(paths []string) string {
+	const most = 5
+	var shown []string
+	for _, path := range paths[:min(len(paths), most)] {
+		shown = append(shown, showPath(path))
+	}
+	if len(paths) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(paths)-most)
+	}
+	return strings.Join(shown, ", ")
+}

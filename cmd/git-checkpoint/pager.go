@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+type pager struct {
+	process  *exec.Cmd
+	input    io.WriteCloser
+	terminal io.Writer
+}
+
+// page sends the results that follow through the user's pager, chosen as git
+// chooses it. Without a terminal or a pager it does nothing.
+func (e *env) page() {
+	if e.json || e.noPager || e.pager != nil || !isTerminal(e.stdout) {
+		return
+	}
+	line, set := os.LookupEnv("GIT_PAGER")
+	if !set {
+		if e.gitSetting("pager.checkpoint"); !e.settings.Bool("pager.checkpoint", true) {
+			return
+		}
+		line = cmp.Or(e.gitSetting("core.pager"), os.Getenv("PAGER"), "less")
+	}
+	words := strings.Fields(line)
+	if len(words) == 0 || line == "cat" {
+		return
+	}
+	process := exec.Command(words[0], words[1:]...)
+	if strings.ContainsAny(line, "|&;<>()$`\\\"'*?[#~=%") {
+		process = exec.Command("sh", "-c", line)
+	}
+	// Later entries win, so these hold only where the user has set none.
+	process.Env = append([]string{"LESS=FRX", "LV=-c"}, os.Environ()...)
+	process.Stdout, process.Stderr = e.stdout, e.stderr
+	input, err := process.StdinPipe()
+	if err != nil || process.Start() != nil {
+		return
+	}
+	e.endProgress()
+	e.pager = &pager{process, input, e.stdout}
+	e.stdout = input
+}
+
+// closePager waits until the reader has finished, and reports whether there was one.
+func (e *env) closePager() bool {
+	p := e.pager
+	if p == nil {
+		return false
+	}
+	e.pager, e.stdout = nil, p.terminal
+	_ = p.input.Close()
+	_ = p.process.Wait() // how the pager ended says nothing of the command
+	return true
+}

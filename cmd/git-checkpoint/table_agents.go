@@ -1,0 +1,5 @@
+package main
+
+var agentsCommands = []command{}
+
+var agentsHookCommands = []command{}

@@ -1,0 +1,5 @@
+package main
+
+var cliCommands = []command{helpCmd, versionCmd}
+
+var cliHookCommands = []command{}

@@ -1,0 +1,5 @@
+package main
+
+var detectCommands = []command{}
+
+var detectContextCommands = []command{}

@@ -1,0 +1,5 @@
+package main
+
+var memoryCommands = []command{}
+
+var memoryContextCommands = []command{}

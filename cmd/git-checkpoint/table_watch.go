@@ -1,0 +1,5 @@
+package main
+
+var watchCommands = []command{}
+
+var watchHookCommands = []command{}

@@ -1,0 +1,17 @@
+//go:build !windows
+
+package main
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+// drawsEscapes reports whether the terminal acts on escape sequences.
+func drawsEscapes() bool {
+	name := os.Getenv("TERM")
+	return name != "" && name != "dumb"
+}
+
+func isBrokenPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
