@@ -1,0 +1,13 @@
+// Package t holds the end-to-end tests and the benchmarks. They run the built
+// binary with real git, in a scratch HOME.
+//
+// Each file in scripts/ is a testscript that proves the claim in its name;
+// script_test.go lists the commands that they can use. Tests in Go start from
+// newSandbox.
+//
+// Three variables change what is tested:
+//
+//	TEST_BINARY    a git-checkpoint to test, instead of building one
+//	TEST_COVERDIR  a folder that receives the binary's coverage data
+//	TEST_RACE      when set, the binary is built with the race detector
+package t

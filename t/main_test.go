@@ -1,0 +1,153 @@
+package t
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// scratch holds the binary and every sandbox.
+var scratch string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "ck")
+	if err == nil {
+		scratch, err = filepath.EvalSymlinks(dir)
+	}
+	if err == nil {
+		err = os.Chmod(scratch, 0o755) // some tests run the binary as another user
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer os.RemoveAll(scratch)
+	m.Run()
+}
+
+// binary returns the path of git-checkpoint, which is built once.
+func binary(t testing.TB) string {
+	t.Helper()
+	path, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var build = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("TEST_BINARY"); path != "" {
+		return filepath.Abs(path)
+	}
+	// The go command reuses a test's result unless a file that it looked at changed.
+	err := filepath.WalkDir("..", func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.Name() == ".git" && d.IsDir() {
+			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(scratch, "bin", "git-checkpoint")
+	if runtime.GOOS == "windows" {
+		path += ".exe"
+	}
+	args := []string{"build", "-buildvcs=false", "-ldflags=-w", "-o", path}
+	if os.Getenv("TEST_COVERDIR") != "" {
+		args = append(args, "-cover", "-covermode=atomic")
+	}
+	if os.Getenv("TEST_RACE") != "" {
+		args = append(args, "-race")
+	}
+	if out, err := exec.Command("go", append(args, "../cmd/git-checkpoint")...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return path, nil
+})
+
+// environment returns the variables of a test whose files are in top.
+func environment(t testing.TB, top string) []string {
+	vars := []string{
+		"T=" + top,
+		"PATH=" + filepath.Dir(binary(t)) + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(top),
+		"GIT_TERMINAL_PROMPT=0",
+		"TZ=UTC",
+		"LC_ALL=C.UTF-8",
+		"GORACE=atexit_sleep_ms=0",
+		// A push in the background would race with what a test looks at. A test
+		// of automatic pushes sets this to nothing.
+		"GIT_CHECKPOINT_SYNC_AUTO=false",
+	}
+	if dir := os.Getenv("TEST_COVERDIR"); dir != "" {
+		vars = append(vars, "GOCOVERDIR="+dir)
+	}
+	if runtime.GOOS == "windows" {
+		vars = append(vars, "SYSTEMROOT="+os.Getenv("SYSTEMROOT"))
+	}
+	return vars
+}
+
+// makeHome creates a home folder that knows who the user is, unless it exists,
+// and returns the variables that lead to it.
+func makeHome(home string) ([]string, error) {
+	vars := []string{"HOME=" + home, "USERPROFILE=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config")}
+	if _, err := os.Stat(filepath.Join(home, ".gitconfig")); err == nil {
+		return vars, nil
+	}
+	// Git's own upkeep runs detached, and would outlive the test.
+	const config = "[user]\n\tname = t\n\temail = t@example.invalid\n[init]\n\tdefaultBranch = main\n[maintenance]\n\tauto = false\n"
+	return vars, writeFile(filepath.Join(home, ".gitconfig"), config, 0o644)
+}
+
+// fixtureScript makes $T/w, with a.txt committed and pushed to origin
+// ($T/pub.git), and an empty private remote priv ($T/priv.git).
+const fixtureScript = `set -e; cd "$T"
+git init -q --bare pub.git; git init -q --bare priv.git; git init -q w; cd w
+echo v1 >a.txt; git add a.txt; git commit -qm base
+git remote add origin "$T/pub.git"; git remote add priv "$T/priv.git"; git push -qu origin main`
+
+func writeFile(path, content string, perm fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), perm)
+}
+
+// skipper is what a test and a script have in common.
+type skipper interface {
+	Skip(...any)
+	Fatal(...any)
+}
+
+// need skips a test when a program is missing, except in CI, where it fails.
+func need(t skipper, programs ...string) {
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
+			t.Fatal("CI must install " + program)
+		} else if err != nil {
+			t.Skip(program + " is not installed")
+		}
+	}
+}
+
+// gitAtLeast reports whether the git on PATH has a version such as "2.45", or a later one.
+func gitAtLeast(version string) bool {
+	var major, minor, wantMajor, wantMinor int
+	_, _ = fmt.Sscanf(strings.TrimPrefix(gitVersion(), "git version "), "%d.%d", &major, &minor)
+	_, _ = fmt.Sscanf(version, "%d.%d", &wantMajor, &wantMinor)
+	return major > wantMajor || major == wantMajor && minor >= wantMinor
+}
+
+var gitVersion = sync.OnceValue(func() string {
+	out, _ := exec.Command("git", "version").Output()
+	return string(out)
+})
