@@ -99,7 +99,7 @@ type LLM struct {
 // Default returns the settings as they are when nothing is set.
 func Default() Config {
 	return Config{
-		Sync:      Sync{Auto: true, Mode: "auto", Timeout: 10 * time.Minute},
+		Sync:      Sync{Auto: true, Mode: "auto", Timeout: time.Minute},
 		Watch:     Watch{Quiet: 2 * time.Second, Interval: 30 * time.Second},
 		Retention: Retention{Max: 200, Budget: 1 << 30},
 		Capture:   Capture{MaxFile: 50 << 20, MaxTotal: 1 << 30},

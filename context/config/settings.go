@@ -31,7 +31,7 @@ func Settings() []Setting {
 			func(c *Config) value { return flag{&c.Sync.Encrypt} }},
 		{"sync.mode", "How checkpoints travel: auto, refs, packs or branch", personal,
 			func(c *Config) value { return word{&c.Sync.Mode, []string{"auto", "refs", "packs", "branch"}} }},
-		{"sync.timeout", "The longest that one push or pull may take", shared,
+		{"sync.timeout", "How long a destination may stay silent before a push or pull gives up", shared,
 			func(c *Config) value { return duration{&c.Sync.Timeout} }},
 		{"watch.quiet", "Silence before an automatic save", shared,
 			func(c *Config) value { return duration{&c.Watch.Quiet} }},

@@ -1,0 +1,54 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - depguard
+    - errorlint
+    - forbidigo
+    - gochecknoinits
+    - musttag
+    - nolintlint
+    - revive
+  settings:
+    depguard:
+      # Layers import only downward: refs < context < sync < hooks < cmd.
+      rules:
+        refs:
+          files: ["${base-path}/refs/**"]
+          deny:
+            - &context {pkg: github.com/git-checkpoint/git-checkpoint/context, desc: a layer imports only those below it}
+            - &sync {pkg: github.com/git-checkpoint/git-checkpoint/sync, desc: a layer imports only those below it}
+            - &hooks {pkg: github.com/git-checkpoint/git-checkpoint/hooks, desc: a layer imports only those below it}
+        context:
+          files: ["${base-path}/context/**"]
+          deny: [*sync, *hooks]
+        sync:
+          files: ["${base-path}/sync/**"]
+          deny: [*hooks]
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^git\.(PlainOpen.*|Worktree\..*|Repository\..*)$
+          pkg: ^github.com/go-git/go-git/v5$
+          msg: go-git misreads common repositories, ignores git's locks and deletes ignored files; use refs/git
+        - pattern: ^os\.Exit$
+          msg: only main exits
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: (^cmd/git-checkpoint/main|_test)\.go$
+        linters: [forbidigo]
+        text: os\.Exit
+      - path: _test\.go$
+        linters: [musttag]
+
+formatters:
+  enable: [gofumpt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
