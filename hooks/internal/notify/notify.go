@@ -1,0 +1,150 @@
+// Package notify follows a worktree through the system's file events, and can
+// say for certain which folders have changed since an earlier moment.
+//
+// Folders are slash-separated and relative to the worktree, whose top is "".
+package notify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"syscall"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// The reasons why events cannot be relied on.
+var (
+	ErrNoEvents = errors.New("this filesystem does not report every change")
+	ErrLimit    = errors.New("the system has no file watches left")
+	ErrOverflow = errors.New("changes came faster than the system could report them")
+)
+
+// Options say what to follow.
+type Options struct {
+	Root   string
+	GitDir string
+	// Cookies is a folder of our own, outside those that are followed.
+	Cookies string
+	// Folders lists the folders to follow.
+	Folders func(context.Context) ([]string, error)
+	// Rules are the files outside those folders on which that list depends.
+	Rules []string
+}
+
+// Tree is a followed worktree.
+type Tree struct {
+	// Changed has a value when something has changed since it was last read.
+	Changed chan struct{}
+	// Failed has a value once events can no longer be relied on.
+	Failed chan error
+
+	opts    Options
+	events  *fsnotify.Watcher
+	relist  chan struct{}
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	// mu is never held across a call to events, which may be waiting for us to
+	// take an error while it holds a lock of its own.
+	mu       sync.Mutex
+	journal  journal
+	folders  map[string]bool // false for one that we may not watch
+	replaced map[string]bool // paths where our watches may be on other folders by now
+	stale    bool            // the folders need listing again
+	listing  bool
+	rules    []os.FileInfo // as they were before the last listing
+	cookies  map[string]chan struct{}
+	broken   bool
+}
+
+// Follow starts following a worktree, which must be closed.
+func Follow(ctx context.Context, opts Options) (*Tree, error) {
+	if runtime.GOOS == "windows" {
+		return nil, fmt.Errorf("%w without keeping folders from being renamed", ErrNoEvents)
+	}
+	events, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, classify(err)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	t := &Tree{
+		Changed: make(chan struct{}, 1), Failed: make(chan error, 1),
+		opts: opts, events: events, relist: make(chan struct{}, 1), cancel: cancel,
+		journal: newJournal(), folders: map[string]bool{}, replaced: map[string]bool{}, cookies: map[string]chan struct{}{},
+	}
+	t.running.Go(t.receive)
+	if err := t.start(ctx); err != nil {
+		t.Close()
+		return nil, err
+	}
+	t.running.Go(func() { t.keepListed(ctx) })
+	return t, nil
+}
+
+func (t *Tree) start(ctx context.Context) error {
+	_ = os.RemoveAll(t.opts.Cookies) // a killed watcher may have left some
+	if err := os.Mkdir(t.opts.Cookies, 0o700); err != nil {
+		return err
+	}
+	for _, dir := range []string{t.opts.Cookies, t.opts.GitDir} {
+		if err := t.events.Add(dir); err != nil {
+			return classify(err)
+		}
+	}
+	if err := t.probe(ctx); err != nil {
+		return err
+	}
+	return t.list(ctx)
+}
+
+// Close gives all watches back to the system.
+func (t *Tree) Close() {
+	t.mu.Lock()
+	t.broken = true
+	t.mu.Unlock()
+	t.cancel()
+	_ = t.events.Close()
+	t.running.Wait()
+}
+
+// Watches returns the number of folders that are followed.
+func (t *Tree) Watches() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.folders)
+}
+
+func (t *Tree) fail(err error) {
+	t.mu.Lock()
+	t.broken = true
+	t.mu.Unlock()
+	select {
+	case t.Failed <- err:
+	default:
+	}
+}
+
+func (t *Tree) path(folder string) string {
+	return filepath.Join(t.opts.Root, filepath.FromSlash(folder))
+}
+
+// classify names the errors that mean a limit: inotify's on watches and on
+// instances, and the one on open files, of which kqueue needs one for each file.
+func classify(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
+		return ErrLimit
+	}
+	return err
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
