@@ -27,36 +27,39 @@ type Author struct {
 // for what is gone. It reports whether anything differs. After an error the
 // context is in no defined state.
 func (c *Context) Edit(by Author, change func(*Context) error) (changed bool, err error) {
-	if err := c.Writable(); err != nil {
+	e, err := c.editor(by)
+	if err != nil {
 		return false, err
 	}
-	c.identify()
-	all := values{}
-	all.add(c)
 	if err := change(c); err != nil {
 		return false, err
 	}
-	if by.Now.IsZero() {
-		by.Now = time.Now()
-	}
 	c.identify()
-	if err := c.check(); err != nil {
-		return false, err
-	}
-	e := editor{Author: by, all: all, present: make(map[slot]bool, len(all))}
+	e.present = make(map[slot]bool, len(e.all))
 	c.current(e.record)
-	if e.err != nil {
-		return false, e.err
-	}
-	for s, versions := range all {
+	for s, versions := range e.all {
 		if !e.present[s] && !versions[0].removed() {
 			e.replace(s, yamltree.Node{})
 		}
 	}
-	if !e.changed {
-		return false, nil
+	return e.finish(c)
+}
+
+func (c *Context) editor(by Author) (*editor, error) {
+	if by.Now.IsZero() {
+		by.Now = time.Now()
 	}
-	next, err := all.context()
+	e := &editor{Author: by, all: values{}}
+	c.identify()
+	e.all.add(c)
+	return e, c.Writable()
+}
+
+func (e *editor) finish(c *Context) (changed bool, err error) {
+	if e.err != nil || !e.changed {
+		return false, e.err
+	}
+	next, err := e.all.context()
 	if err != nil {
 		return false, err
 	}
@@ -139,7 +142,7 @@ func CheckLength(s string) error {
 func mapText(n yamltree.Node, f func(string) string) yamltree.Node {
 	switch n.Key {
 	case "id", "clock", "_clocks", "of", "name", "task", "status", "type", "kind", "origin", "from", "links",
-		"agent", "session", "action", "checkpoint", "safety", "replaced_by", "source":
+		"agent", "session", "action", "checkpoint", "safety", "replaced_by", "purged", "source":
 		return n
 	}
 	if n.Kind == yamltree.String {
@@ -156,6 +159,21 @@ func mapText(n yamltree.Node, f func(string) string) yamltree.Node {
 		})
 	}
 	return n
+}
+
+// Scrub applies f to every text. What it changes wins over every copy that this
+// context has seen, and leaves no superseded value behind.
+func (c *Context) Scrub(by Author, f func(string) string) (changed bool, err error) {
+	e, err := c.editor(by)
+	if err != nil {
+		return false, err
+	}
+	for s, versions := range e.all {
+		if slices.ContainsFunc(versions, func(v version) bool { return yamltree.Compare(v.value, mapText(v.value, f)) != 0 }) {
+			e.replace(s, mapText(versions[0].value, f))
+		}
+	}
+	return e.finish(c)
 }
 
 // Rewrite applies f to every text of a stored context or record, superseded

@@ -16,7 +16,7 @@ var ErrNotFound = errors.New("not found")
 
 // How many conversations are kept: the newest. Older ones stay in the
 // checkpoints of their time.
-const maxConversations = 50
+const maxConversations = 30
 
 // add appends an entry and returns it, unless one has its text and satisfies same.
 func add[T any, P entry[T]](entries *[]T, e T, same func(*T) bool) P {
@@ -203,6 +203,13 @@ func (c *Context) Find(id string) (Found, error) {
 	}
 	return Found{}, advice.With(fmt.Errorf("'%s' starts %d ids", id, len(matches)),
 		"give more of it, as in '%s' or '%s'", text.Line(matches[0].ID), text.Line(matches[1].ID))
+}
+
+// Knows reports whether an item has that id, or had it and was removed. With
+// KeyID it lets an import add each thing once.
+func (c *Context) Knows(id string) bool {
+	found, _ := c.Find(id)
+	return found.ID == id || slices.ContainsFunc(c.Removed, func(t Tombstone) bool { return t.ID == id })
 }
 
 // Remove deletes an item by its id or the start of it. A guess that is removed

@@ -122,18 +122,22 @@ type Note struct {
 // agent's own summary, if it made one.
 type Conversation struct {
 	Item
-	Agent   string    `json:"agent"`
-	Session string    `json:"session"`
-	Task    string    `json:"task,omitempty"` // empty for the default task
-	Branch  string    `json:"branch,omitempty"`
-	Machine string    `json:"machine,omitempty"`
-	Prompts []string  `json:"prompts,omitempty"` // the last few, oldest first
-	Reply   string    `json:"reply,omitempty"`   // the last long one
-	Files   []string  `json:"files,omitempty"`   // edited
-	Todos   []Step    `json:"todos,omitempty"`
-	Plan    string    `json:"plan,omitempty"`
-	Stopped string    `json:"stopped,omitempty"` // what cut it short, such as a rate limit
-	Updated time.Time `json:"updated,omitzero"`
+	Agent    string    `json:"agent"`
+	Session  string    `json:"session"`
+	Task     string    `json:"task,omitempty"` // empty for the default task
+	Branch   string    `json:"branch,omitempty"`
+	Machine  string    `json:"machine,omitempty"`
+	Title    string    `json:"title,omitempty"`
+	Turns    int       `json:"turns,omitempty"`
+	Prompts  []string  `json:"prompts,omitempty"` // the last few, oldest first
+	Reply    string    `json:"reply,omitempty"`   // the last long one
+	Files    []string  `json:"files,omitempty"`   // edited
+	Todos    []Step    `json:"todos,omitempty"`
+	Plan     string    `json:"plan,omitempty"`
+	Commands []string  `json:"commands,omitempty"` // the last few
+	Check    string    `json:"check,omitempty"`    // the latest test result, in one line
+	Stopped  string    `json:"stopped,omitempty"`  // why, such as "rate_limit"; empty while it is open
+	Updated  time.Time `json:"updated,omitzero"`
 }
 
 // Step is an entry of an agent's own todo list.
@@ -169,6 +173,8 @@ const (
 	KindTodo       = "todo"
 	KindLearning   = "learning"
 	KindPreference = "preference"
+	KindStack      = "stack"
+	KindService    = "service"
 )
 
 // Fact is a guess, with its evidence.
