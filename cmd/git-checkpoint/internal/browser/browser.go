@@ -1,0 +1,95 @@
+// Package browser is the terminal view of the timeline. It draws and reads
+// keys; what it shows and does comes from a Source.
+package browser
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Row is one checkpoint in the list.
+type Row struct {
+	ID      git.ID
+	Time    time.Time
+	Kind    string
+	Agent   string
+	Branch  string
+	Message string
+	Kept    bool
+	Name    string // given with keep
+	Result  string // of its last run: "pass", "fail" or ""
+}
+
+// Pane is a way to look at the selected checkpoint.
+type Pane int
+
+// The panes, in the order in which Tab visits them.
+const (
+	Changes      Pane = iota // what it changed from the one before
+	SinceThen                // what restoring it would change
+	SavedContext             // its context
+	panes
+)
+
+// Source feeds the browser. Its functions are called from several goroutines.
+type Source struct {
+	// Rows returns the newest checkpoints, or all if limit is 0.
+	Rows  func(ctx context.Context, limit int) ([]Row, error)
+	Sizes func(ctx context.Context, ids []git.ID) ([]git.LineCount, error)
+	// Pane writes plain text, and stops when w fails.
+	Pane func(ctx context.Context, w io.Writer, id git.ID, pane Pane) error
+	Keep func(ctx context.Context, id git.ID, name string) error
+}
+
+// Action is what the user leaves the browser to do.
+type Action string
+
+// The actions. Quitting gives the empty one.
+const (
+	Restore Action = "Restore"
+	Revert  Action = "Revert"
+)
+
+// Choice is how the browser ended.
+type Choice struct {
+	Action Action
+	ID     git.ID
+	Reason string
+}
+
+// Options say where the browser runs.
+type Options struct {
+	In     io.Reader
+	Out    io.Writer
+	Colour bool
+	// Picker makes Enter restore, where it otherwise enlarges the pane.
+	Picker bool
+}
+
+// firstRows is more than any screen holds. The rest load behind them.
+const firstRows = 150
+
+// Run shows the timeline until the user quits or chooses an action.
+func Run(ctx context.Context, source Source, opts Options) (Choice, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	rows, err := source.Rows(ctx, firstRows)
+	if err != nil {
+		return Choice{}, err
+	}
+	m := newModel(ctx, source, opts, rows)
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(opts.In), tea.WithOutput(opts.Out), tea.WithoutSignalHandler())
+	if _, err := program.Run(); err != nil {
+		if ctx.Err() != nil {
+			return Choice{}, context.Cause(ctx)
+		}
+		return Choice{}, fmt.Errorf("cannot use the terminal: %w", err)
+	}
+	return m.choice, nil
+}

@@ -1,0 +1,230 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+type model struct {
+	ctx    context.Context
+	source Source
+	opts   Options
+	now    time.Time
+
+	width, height int
+	all           []Row
+	complete      bool  // all holds every checkpoint
+	rows          []Row // those that pass the filter
+	filter        string
+	cursor, top   int
+	sizes         map[git.ID]*git.LineCount // nil while it is being measured
+
+	pane         Pane
+	shown        paneKey
+	lines        []string
+	scroll, left int
+	stopLoading  context.CancelFunc
+	zoomed, help bool
+
+	asking question
+	answer string
+	notice string
+	choice Choice
+}
+
+type paneKey struct {
+	id   git.ID
+	pane Pane
+}
+
+// What the commands that run beside the browser report back.
+type (
+	rowsLoaded  []Row
+	sizesLoaded map[git.ID]*git.LineCount
+	paneLoaded  struct {
+		key   paneKey
+		lines []string
+	}
+	kept struct {
+		id   git.ID
+		name string
+	}
+)
+
+func newModel(ctx context.Context, source Source, opts Options, rows []Row) *model {
+	return &model{
+		ctx: ctx, source: source, opts: opts, now: time.Now(), all: rows, rows: rows, complete: len(rows) < firstRows,
+		sizes: map[git.ID]*git.LineCount{}, stopLoading: func() {},
+	}
+}
+
+func (m *model) Init() tea.Cmd {
+	if m.complete {
+		return nil
+	}
+	return func() tea.Msg {
+		rows, err := m.source.Rows(m.ctx, 0)
+		if err != nil {
+			return err
+		}
+		return rowsLoaded(rows)
+	}
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyPressMsg:
+		m.notice = ""
+		cmd = m.press(msg)
+	case tea.PasteMsg:
+		m.typeIn(text.Line(msg.Content))
+	case rowsLoaded:
+		m.all, m.complete = msg, true
+		m.applyFilter()
+	case sizesLoaded:
+		for id, size := range msg {
+			m.sizes[id] = size
+		}
+	case paneLoaded:
+		if msg.key == m.shown {
+			m.lines = msg.lines
+		}
+	case kept:
+		if i := indexOf(m.all, msg.id); i >= 0 {
+			m.all[i].Kept = true
+			if msg.name != "" {
+				m.all[i].Name = msg.name
+			}
+		}
+		m.notice = "Kept " + msg.id.Short()
+		m.applyFilter()
+	case error:
+		m.notice = "error: " + text.Line(msg.Error())
+	}
+	m.clamp()
+	return m, tea.Batch(cmd, m.loadPane(), m.loadSizes())
+}
+
+func indexOf(rows []Row, id git.ID) int {
+	return slices.IndexFunc(rows, func(r Row) bool { return r.ID == id })
+}
+
+// selected returns the row under the cursor, or the zero Row if there is none.
+func (m *model) selected() Row {
+	if len(m.rows) == 0 {
+		return Row{}
+	}
+	return m.rows[m.cursor]
+}
+
+// applyFilter keeps the rows that hold every word of the filter, and the cursor
+// on its checkpoint if that is among them.
+func (m *model) applyFilter() {
+	was, words := m.selected().ID, strings.Fields(strings.ToLower(m.filter))
+	m.rows = slices.DeleteFunc(slices.Clone(m.all), func(r Row) bool {
+		about := strings.ToLower(strings.Join([]string{r.Kind, r.Agent, r.Branch, r.Message, r.Name, r.Result}, " "))
+		return slices.ContainsFunc(words, func(word string) bool {
+			// Short words and numbers would match ids by chance.
+			byID := len(word) >= 4 && strings.HasPrefix(string(r.ID), word)
+			return !strings.Contains(about, word) && !byID && (word != "kept" || !r.Kept)
+		})
+	})
+	m.cursor = max(0, indexOf(m.rows, was))
+}
+
+// clamp keeps the cursor on a row and on the screen, and the pane on its text.
+func (m *model) clamp() {
+	at := m.layout()
+	m.cursor = max(0, min(m.cursor, len(m.rows)-1))
+	m.top = max(0, min(m.top, m.cursor, len(m.rows)-at.listRows), m.cursor-at.listRows+1)
+	m.scroll = max(0, min(m.scroll, len(m.paneText(at.paneWidth))-at.paneRows))
+	m.left = max(0, m.left)
+}
+
+func (m *model) visible() []Row {
+	return m.rows[min(m.top, len(m.rows)):min(m.top+m.layout().listRows, len(m.rows))]
+}
+
+func (m *model) loadSizes() tea.Cmd {
+	var ids []git.ID
+	if !slices.ContainsFunc(m.visible(), func(r Row) bool { _, asked := m.sizes[r.ID]; return !asked }) {
+		return nil
+	}
+	// A page ahead too, so that holding a key down does not start git for each row.
+	for _, row := range m.rows[m.top:min(m.top+2*m.layout().listRows, len(m.rows))] {
+		if _, asked := m.sizes[row.ID]; !asked {
+			m.sizes[row.ID], ids = nil, append(ids, row.ID)
+		}
+	}
+	return func() tea.Msg {
+		counts, err := m.source.Sizes(m.ctx, ids)
+		if err != nil {
+			return err
+		}
+		sizes := sizesLoaded{}
+		for i, id := range ids {
+			sizes[id] = &counts[i]
+		}
+		return sizes
+	}
+}
+
+func (m *model) loadPane() tea.Cmd {
+	key := paneKey{m.selected().ID, m.pane}
+	if key == m.shown {
+		return nil
+	}
+	m.stopLoading()
+	m.shown, m.lines, m.scroll, m.left = key, nil, 0, 0
+	if key.id == "" {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(m.ctx)
+	m.stopLoading = cancel
+	return func() tea.Msg {
+		var content capped
+		err := m.source.Pane(ctx, &content, key.id, key.pane)
+		if ctx.Err() != nil {
+			return nil
+		}
+		body := strings.ReplaceAll(text.Printable(strings.ToValidUTF8(content.buffer.String(), "�")), "\t", "    ")
+		lines := strings.Split(strings.TrimRight(body, "\n"), "\n")
+		switch {
+		case content.full:
+			lines = append(lines, "", "(cut short: 'git checkpoint show "+key.id.Short()+"' has all of it)")
+		case err != nil:
+			lines = append(lines, "error: "+text.Line(err.Error()))
+		case body == "":
+			lines = []string{[panes]string{"No file changed.", "The files are the same now.", "No context was saved."}[key.pane]}
+		}
+		return paneLoaded{key, lines}
+	}
+}
+
+// capped collects as much as is worth scrolling through.
+type capped struct {
+	buffer bytes.Buffer
+	full   bool
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	const limit = 1 << 20
+	if room := limit - c.buffer.Len(); len(p) > room {
+		c.buffer.Write(p[:room])
+		c.full = true
+		return room, errors.New("too long to show")
+	}
+	return c.buffer.Write(p)
+}

@@ -1,0 +1,136 @@
+// Package purged holds the rules that keep purged paths and texts out of
+// checkpoints. The rules are synced, so a text is only known by its hash.
+package purged
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+const header = "git-checkpoint purged 1"
+
+// Rules is a set of rules. The zero value has none.
+type Rules struct {
+	// changes counts how often each rule was made or lifted, so it is in force
+	// when its count is odd, and the higher count wins a merge. Rules of a kind
+	// that this version does not know are kept.
+	changes map[string]int
+	paths   []string
+	texts   []secret
+}
+
+// File returns where a store in dir keeps its rules.
+func File(dir string) string { return filepath.Join(dir, "purged") }
+
+// Load reads the rules of the store in dir.
+func Load(dir string) (*Rules, error) {
+	r := &Rules{}
+	data, err := os.ReadFile(File(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return r, nil
+	}
+	if err == nil {
+		err = r.Merge(data)
+	}
+	if err != nil {
+		return nil, advice.With(fmt.Errorf("cannot read '%s': %w", File(dir), err),
+			"it lists what purge keeps out; mend it, or remove it and purge again")
+	}
+	return r, nil
+}
+
+// Merge adds stored rules. The result is the same in any order.
+func (r *Rules) Merge(data []byte) error {
+	defer r.compile()
+	for i, line := range strings.Split(string(data), "\n") {
+		count, rule, _ := strings.Cut(strings.TrimSpace(line), " ")
+		n, err := strconv.ParseUint(count, 10, 30)
+		switch {
+		case count == "", count+" "+rule == header:
+		case err != nil || n == 0 || rule == "":
+			return fmt.Errorf("line %d is not a rule that this version can read", i+1)
+		default:
+			r.set(rule, max(r.changes[rule], int(n)))
+		}
+	}
+	return nil
+}
+
+// Marshal returns the rules as they are stored, or nil if there never was one.
+func (r *Rules) Marshal() []byte {
+	if len(r.changes) == 0 {
+		return nil
+	}
+	data := []byte(header + "\n")
+	for _, rule := range slices.Sorted(maps.Keys(r.changes)) {
+		data = fmt.Appendf(data, "%d %s\n", r.changes[rule], rule)
+	}
+	return data
+}
+
+func (r *Rules) set(rule string, changes int) {
+	if r.changes == nil {
+		r.changes = map[string]int{}
+	}
+	r.changes[rule] = changes
+}
+
+// put makes or lifts a rule, and reports whether that changed anything.
+func (r *Rules) put(rule string, inForce bool) bool {
+	if r.changes[rule]%2 == 1 == inForce {
+		return false
+	}
+	r.set(rule, r.changes[rule]+1)
+	r.compile()
+	return true
+}
+
+func (r *Rules) compile() {
+	r.paths, r.texts = nil, nil
+	for _, rule := range slices.Sorted(maps.Keys(r.changes)) {
+		switch kind, rest, _ := strings.Cut(rule, " "); {
+		case r.changes[rule]%2 == 0:
+		case kind == "path":
+			if path, err := git.Unquote(rest); err == nil && filepath.IsLocal(path) && path != "." {
+				r.paths = append(r.paths, path)
+			}
+		case kind == "text":
+			if s, ok := parseSecret(rest); ok {
+				r.texts = append(r.texts, s)
+			}
+		}
+	}
+}
+
+// SetPath keeps a file or folder out, or lets it in again. It reports whether
+// that changed anything.
+func (r *Rules) SetPath(path string, out bool) bool { return r.put("path "+git.Quote(path), out) }
+
+// Paths returns the files and folders that are kept out.
+func (r *Rules) Paths() []string { return r.paths }
+
+// Covering returns the purged path that path is at or below, or "".
+func (r *Rules) Covering(path string) string {
+	for _, p := range r.paths {
+		if rest, ok := strings.CutPrefix(path, p); ok && (rest == "" || rest[0] == '/') {
+			return p
+		}
+	}
+	return ""
+}
+
+// HasTexts reports whether any text is kept out.
+func (r *Rules) HasTexts() bool { return len(r.texts) > 0 }
+
+// Empty reports whether nothing is kept out.
+func (r *Rules) Empty() bool { return len(r.paths)+len(r.texts) == 0 }
