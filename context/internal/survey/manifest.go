@@ -1,0 +1,101 @@
+package survey
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// A manifest that is half edited still gives what can be read of it, so these
+// parsers do not report errors.
+
+func parseGoMod(content string) (s source) {
+	for line := range strings.Lines(content) {
+		if f := strings.Fields(line); len(f) >= 2 && f[0] == "module" {
+			s.Name = strings.Trim(f[1], `"`)
+		}
+	}
+	return s
+}
+
+func parsePackageJSON(content string) source {
+	var manifest struct {
+		Name        string            `json:"name"`
+		Description string            `json:"description"`
+		Main        string            `json:"main"`
+		Bin         json.RawMessage   `json:"bin"` // a path, or paths by name
+		Scripts     map[string]string `json:"scripts"`
+	}
+	_ = json.Unmarshal([]byte(content), &manifest)
+	var bin string
+	var bins map[string]string
+	_, _ = json.Unmarshal(manifest.Bin, &bin), json.Unmarshal(manifest.Bin, &bins)
+	maps.DeleteFunc(manifest.Scripts, func(_, script string) bool { return strings.Contains(script, "no test specified") })
+	return source{
+		Name: manifest.Name, About: manifest.Description, Targets: slices.Sorted(maps.Keys(manifest.Scripts)),
+		Entries: append(slices.Sorted(maps.Values(bins)), bin, manifest.Main),
+	}
+}
+
+// parseTOML reads Cargo.toml and pyproject.toml.
+func parseTOML(content string) source {
+	type about struct {
+		Name        string `toml:"name"`
+		Description string `toml:"description"`
+	}
+	var manifest struct {
+		Package about `toml:"package"`
+		Project about `toml:"project"`
+		Tool    struct {
+			Poetry about `toml:"poetry"`
+		} `toml:"tool"`
+	}
+	_ = toml.Unmarshal([]byte(content), &manifest)
+	a := cmp.Or(manifest.Package, manifest.Project, manifest.Tool.Poetry)
+	return source{Name: a.Name, About: a.Description}
+}
+
+// parseMakefile reads the targets that people type, from a Makefile or a justfile.
+func parseMakefile(content string) (s source) {
+	for line := range strings.Lines(content) {
+		head, rest, isRule := strings.Cut(line, ":")
+		names := strings.Fields(head)
+		if !isRule || len(names) == 0 || !unicode.IsLetter(rune(line[0])) || strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") || strings.ContainsAny(head, "=$%./") {
+			continue
+		}
+		if !slices.Contains(s.Targets, names[0]) && len(s.Targets) < maxListed {
+			s.Targets = append(s.Targets, names[0])
+		}
+	}
+	return s
+}
+
+var markdownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\]\([^)]*\)`) })
+
+// parseReadme takes the first paragraph of prose.
+func parseReadme(content string) source {
+	var paragraph []string
+	fenced := false
+	for raw := range strings.Lines(content) {
+		line := strings.TrimSpace(raw)
+		switch {
+		case strings.HasPrefix(line, "```"):
+			fenced = !fenced
+		case fenced:
+		case line != "" && strings.Trim(line, "=-~") == "":
+			paragraph = nil // it was a heading
+		case line != "" && !strings.ContainsAny(line[:1], "#<!|.") && !strings.HasPrefix(line, "[![") && !strings.HasPrefix(raw, "    "):
+			paragraph = append(paragraph, strings.TrimPrefix(line, "> "))
+		case len(paragraph) > 0:
+			return source{About: markdownLink().ReplaceAllString(strings.Join(paragraph, " "), "$1")}
+		}
+	}
+	return source{About: markdownLink().ReplaceAllString(strings.Join(paragraph, " "), "$1")}
+}

@@ -1,0 +1,148 @@
+package survey
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// project is a tree's files, and what was found in those that were read.
+type project struct {
+	entries []git.Entry // regular files, sorted by path
+	sources map[string]*source
+}
+
+func newProject(entries []git.Entry) *project {
+	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return !e.Mode.IsFile() })
+	slices.SortFunc(entries, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return &project{entries: entries, sources: map[string]*source{}}
+}
+
+func (p *project) find(file string) (int, bool) {
+	return slices.BinarySearchFunc(p.entries, file, func(e git.Entry, file string) int { return strings.Compare(e.Path, file) })
+}
+
+func (p *project) has(file string) bool {
+	_, ok := p.find(file)
+	return ok
+}
+
+// first returns the first of the files that exists, or "".
+func (p *project) first(files ...string) string {
+	if i := slices.IndexFunc(files, p.has); i >= 0 {
+		return files[i]
+	}
+	return ""
+}
+
+// below returns the file at a path, or all the files in the folder there.
+func (p *project) below(name string) []git.Entry {
+	if i, ok := p.find(name); ok {
+		return p.entries[i : i+1]
+	}
+	if name == "." {
+		return p.entries
+	}
+	name = strings.TrimSuffix(name, "/")
+	from, _ := p.find(name + "/")
+	to, _ := p.find(name + "0") // the character after the slash
+	return p.entries[from:to]
+}
+
+// ancestors returns the folders above a file, nearest first, ending with ".".
+func ancestors(file string) []string {
+	var dirs []string
+	for dir := path.Dir(file); ; dir = path.Dir(dir) {
+		if dirs = append(dirs, dir); dir == "." || dir == "/" {
+			return dirs
+		}
+	}
+}
+
+func depth(file string) int { return strings.Count(file, "/") }
+
+// within reports whether a file lies in a folder with one of the names.
+func within(file string, names ...string) bool {
+	for dir, rest, more := strings.Cut(file, "/"); more; dir, rest, more = strings.Cut(rest, "/") {
+		if slices.Contains(names, dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// isForeign reports whether a file is a copy of another project, or a test's data.
+func isForeign(file string) bool {
+	return within(file, "vendor", "node_modules", "third_party", "testdata", "fixtures")
+}
+
+func isTest(file string) bool {
+	name := path.Base(file)
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	for _, suffix := range []string{"_test", ".test", ".spec", "_spec", "Test", "Tests"} {
+		if strings.HasSuffix(stem, suffix) {
+			return true
+		}
+	}
+	return strings.HasPrefix(stem, "test_") || stem != "__init__" && within(file, "test", "tests", "__tests__", "spec")
+}
+
+func language(file string) string {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".go":
+		return "Go"
+	case ".py", ".pyi":
+		return "Python"
+	case ".js", ".jsx", ".mjs", ".cjs":
+		return "JavaScript"
+	case ".ts", ".tsx", ".mts", ".cts":
+		return "TypeScript"
+	case ".vue":
+		return "Vue"
+	case ".svelte":
+		return "Svelte"
+	case ".rs":
+		return "Rust"
+	case ".c", ".h":
+		return "C"
+	case ".cc", ".cpp", ".cxx", ".hpp", ".hh":
+		return "C++"
+	case ".cs":
+		return "C#"
+	case ".java":
+		return "Java"
+	case ".kt", ".kts":
+		return "Kotlin"
+	case ".swift":
+		return "Swift"
+	case ".rb":
+		return "Ruby"
+	case ".php":
+		return "PHP"
+	case ".scala":
+		return "Scala"
+	case ".dart":
+		return "Dart"
+	case ".ex", ".exs":
+		return "Elixir"
+	case ".zig":
+		return "Zig"
+	case ".lua":
+		return "Lua"
+	case ".sh", ".bash", ".zsh":
+		return "Shell"
+	case ".sql":
+		return "SQL"
+	case ".html", ".htm":
+		return "HTML"
+	case ".css", ".scss":
+		return "CSS"
+	case ".tf":
+		return "Terraform"
+	case ".ipynb":
+		return "Jupyter"
+	}
+	return ""
+}

@@ -1,0 +1,109 @@
+// Package survey describes a project from a git tree alone: its layout,
+// languages and entry points, how it is built and tested, and which files
+// import or call which. It never reads the worktree, so it gives the same
+// answer on every machine that has the tree.
+package survey
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// version is part of every cache key. Raise it when a tree would be read differently.
+const version = 1
+
+// Survey is what a tree shows of a project.
+type Survey struct {
+	Name        string    `json:"name"`  // from a manifest, if one gives it
+	About       string    `json:"about"` // from a manifest or the README
+	Files       int       `json:"files"`
+	Unread      int       `json:"unread"`    // source files beyond Options.MaxFiles
+	Languages   []Count   `json:"languages"` // most files first
+	Folders     []Count   `json:"folders"`   // the top of the layout, largest first
+	Tests       []Count   `json:"tests"`     // folders that hold tests, largest first
+	EntryPoints []string  `json:"entry_points"`
+	KeyFiles    []string  `json:"key_files"` // guides and manifests at the top
+	Hubs        []Count   `json:"hubs"`      // the files that most others use
+	Commands    []Command `json:"commands"`
+	Links       []Link    `json:"links"` // sorted by From, then To
+}
+
+// Count is a name and a number of files.
+type Count struct {
+	Name  string `json:"name"`
+	Files int    `json:"files"`
+}
+
+// Command is a way to build, test or run the project.
+type Command struct {
+	Purpose string `json:"purpose"` // "test", "build", "lint", "run", or "" for any other script or target
+	Line    string `json:"line"`
+}
+
+// Link says that one file imports or calls another.
+type Link struct {
+	From  string   `json:"from"`
+	To    string   `json:"to"`              // a file, or "folder/" for a Go package whose files were not read
+	Names []string `json:"names,omitempty"` // in Go, the functions, types and values used
+}
+
+// Options say what to read.
+type Options struct {
+	Focus    []string // the working set, read first
+	MaxFiles int
+	CacheDir string // may be emptied at any time
+}
+
+// Of surveys a tree. Asking again for the same tree reads one small file, and
+// after an edit only the changed files are parsed again.
+func Of(ctx context.Context, repo *git.Repo, tree git.ID, opts Options) (*Survey, error) {
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d %s %d %q", version, tree, opts.MaxFiles, opts.Focus)))
+	surveys := filepath.Join(opts.CacheDir, "survey.json")
+	if s := loadCache[*Survey](surveys, key); s != nil {
+		return s, nil
+	}
+	entries, err := repo.ListTree(ctx, tree)
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the files of '%s': %w", tree.Short(), err)
+	}
+	p := newProject(entries)
+	sources, sourcesKey := filepath.Join(opts.CacheDir, "sources.json"), fmt.Sprint(version)
+	r := reader{repo: repo, project: p, left: opts.MaxFiles, known: loadCache[map[string]*source](sources, sourcesKey)}
+	if err := r.readAll(ctx, opts.Focus); err != nil {
+		return nil, err
+	}
+	s := &Survey{Unread: r.unread}
+	p.layout(s)
+	p.behaviour(s)
+	s.Links = p.links()
+	s.Hubs = hubs(s.Links)
+	storeCache(sources, sourcesKey, r.parsed)
+	storeCache(surveys, key, s)
+	return s, nil
+}
+
+type cache[T any] struct {
+	Key   string `json:"key"`
+	Value T      `json:"value"`
+}
+
+// loadCache returns the zero value for a cache that is missing, torn or of something else.
+func loadCache[T any](path, key string) (value T) {
+	if c, err := disk.ReadJSON[cache[T]](path); err == nil && c.Key == key {
+		return c.Value
+	}
+	return value
+}
+
+// storeCache is best effort: a read-only repository can still be surveyed.
+func storeCache[T any](path, key string, value T) {
+	if data, err := json.Marshal(cache[T]{key, value}); err == nil {
+		_ = disk.WriteCache(path, data)
+	}
+}
