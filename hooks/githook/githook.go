@@ -1,0 +1,74 @@
+// Package githook puts our git hooks beside the user's own, takes them out
+// again, and does their work.
+//
+// A shell hook gets one marked block after its first line, so that it keeps its
+// name and place, which hook managers rely on. Any other hook moves aside and
+// is called by ours. A folder that is tracked, or that serves other
+// repositories too, is never written.
+package githook
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// The hooks that we use. PostCheckout is installed only for agents, whose
+// settings it carries into new worktrees.
+const (
+	PostCommit   = "post-commit"
+	PrePush      = "pre-push"
+	PostCheckout = "post-checkout"
+)
+
+// RefusalStatus is the exit status by which our pre-push stops a push. The
+// hook's script lets any other status pass, so a broken binary blocks nothing.
+const RefusalStatus = 3
+
+// State says whether git runs a hook of ours.
+type State string
+
+// The states of a hook.
+const (
+	Active  State = "active"
+	Missing State = "missing" // or out of date; Install mends it
+	Manual  State = "manual"  // only the user may edit the file
+)
+
+// Hook is one of our hooks in one worktree.
+type Hook struct {
+	Name  string `json:"name"`
+	State State  `json:"state"`
+	// File is where the hook is, or where Line belongs.
+	File string `json:"file"`
+	// Line is what the user adds to File when the state is Manual.
+	Line string `json:"line,omitempty"`
+	// Manager names a program that rewrites File now and then, dropping our block.
+	Manager string `json:"manager,omitempty"`
+}
+
+// Enabled reports whether the user has set this repository up. Until then
+// nothing saves by itself, whatever a shared or global hook calls.
+func Enabled(repo *git.Repo) bool {
+	_, err := os.Stat(enabledFile(repo))
+	return err == nil
+}
+
+// Enable records that the user has set this repository up.
+func Enable(repo *git.Repo) error { return disk.WriteFile(enabledFile(repo), nil, 0o644) }
+
+// Disable reverses Enable.
+func Disable(repo *git.Repo) error {
+	if err := os.Remove(enabledFile(repo)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func enabledFile(repo *git.Repo) string {
+	return filepath.Join(repo.CommonDir, "checkpoint", "enabled")
+}

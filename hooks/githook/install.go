@@ -1,0 +1,128 @@
+package githook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Inspect says whether git runs the named hooks of ours, or post-commit and
+// pre-push when none is named.
+func Inspect(ctx context.Context, repo *git.Repo, names ...string) ([]Hook, error) {
+	return each(ctx, repo, names, func(s site) (Hook, error) { return s.describe(ctx, repo) })
+}
+
+// Install is Inspect after putting in each hook that may be put in. It can be
+// repeated, which also follows the binary to a new place.
+func Install(ctx context.Context, repo *git.Repo, names ...string) ([]Hook, error) {
+	return each(ctx, repo, names, func(s site) (Hook, error) {
+		h, err := s.describe(ctx, repo)
+		if err != nil || h.State != Missing && !s.hasBlock {
+			return h, err
+		}
+		if writable, err := s.writable(ctx, repo); err != nil || !writable {
+			return h, err
+		}
+		if err := s.install(); err != nil {
+			return h, fmt.Errorf("cannot install the hook '%s': %w", s.path, disk.Cause(err))
+		}
+		h.State, h.Manager = Active, s.manager()
+		return h, nil
+	})
+}
+
+// each visits every hook even when one fails.
+func each(ctx context.Context, repo *git.Repo, names []string, visit func(site) (Hook, error)) ([]Hook, error) {
+	dir, err := repo.HooksDir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(names) == 0 {
+		names = []string{PostCommit, PrePush}
+	}
+	var hooks []Hook
+	var errs []error
+	for _, name := range names {
+		h := Hook{Name: name, State: Missing, File: filepath.Join(dir, name)}
+		s, err := readSite(dir, name)
+		if err == nil {
+			h, err = visit(s)
+		}
+		hooks, errs = append(hooks, h), append(errs, err)
+	}
+	return hooks, errors.Join(errs...)
+}
+
+func (s site) install() error {
+	if s.info != nil && s.takesBlock() {
+		script := withBlock(s.bare, s.name)
+		if script == s.script && s.runs() {
+			return nil
+		}
+		return disk.WriteFile(s.path, []byte(script), s.info.Mode().Perm()|0o100)
+	}
+	if s.info != nil {
+		if err := s.moveAside(); err != nil {
+			return err
+		}
+	}
+	return disk.WriteFile(s.path, []byte(withBlock(ownHeader, s.name)), 0o755)
+}
+
+// Uninstall takes out all our hooks and puts the user's back as they were. It
+// returns the names that it took out, and the files in which the user's own
+// line still calls us.
+func Uninstall(ctx context.Context, repo *git.Repo) (removed, calling []string, err error) {
+	dir, err := repo.HooksDir(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	var errs []error
+	// core.hooksPath may have been set since the hooks went in.
+	for _, dir := range slices.Compact([]string{dir, filepath.Join(repo.CommonDir, "hooks")}) {
+		for _, name := range allHooks() {
+			s, err := readSite(dir, name)
+			if err == nil && s.hasBlock {
+				var writable bool
+				if writable, err = s.writable(ctx, repo); writable {
+					if err = s.uninstall(); err == nil {
+						removed = append(removed, name)
+					}
+				}
+			}
+			errs = append(errs, err)
+			for _, file := range s.userFiles(repo) {
+				if script, _ := readScript(file); callsUs(script, name) && !slices.Contains(calling, file) {
+					calling = append(calling, file)
+				}
+			}
+		}
+		tidyAside(dir)
+	}
+	return removed, calling, errors.Join(errs...)
+}
+
+func allHooks() []string { return []string{PostCommit, PrePush, PostCheckout} }
+
+func (s site) uninstall() error {
+	added, own := strings.CutPrefix(s.bare, ownHeader)
+	switch {
+	case own && added == "" && exists(s.asidePath()):
+		return os.Rename(s.asidePath(), s.path)
+	case own && added == "":
+		return os.Remove(s.path)
+	case own && exists(s.asidePath()):
+		// The user has added commands since, so both must go on running.
+		s.bare = fmt.Sprintf("#!/bin/sh\n[ ! -x \"$(dirname \"$0\")%[1]s/%[2]s\" ] || \"$(dirname \"$0\")%[1]s/%[2]s\" \"$@\" || exit\n%[3]s", asideSuffix, s.name, added)
+	case own:
+		s.bare = "#!/bin/sh\n" + added
+	}
+	return disk.WriteFile(s.path, []byte(s.bare), s.info.Mode().Perm())
+}

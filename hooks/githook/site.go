@@ -1,0 +1,151 @@
+package githook
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// maxScript bounds what is read of a hook, which may be a large program.
+const maxScript = 1 << 20
+
+// site is the file that git runs for one hook.
+type site struct {
+	name, path string
+	info       fs.FileInfo // of the file or link itself; nil when there is none
+	script     string      // as it is
+	bare       string      // without our block
+	hasBlock   bool
+}
+
+func readSite(dir, name string) (site, error) {
+	s := site{name: name, path: filepath.Join(dir, name)}
+	info, err := os.Lstat(s.path)
+	if err != nil {
+		return s, nil // git finds no hook there either; core.hooksPath is often the null device
+	}
+	s.info = info
+	if s.script, err = readScript(s.path); err != nil {
+		return s, fmt.Errorf("cannot read the hook '%s': %w", s.path, disk.Cause(err))
+	}
+	if s.bare, s.hasBlock, err = withoutBlock(s.script); err != nil {
+		return s, advice.With(fmt.Errorf("cannot edit the hook '%s': %w", s.path, err),
+			"delete what is left of the git-checkpoint block there, and try again")
+	}
+	return s, nil
+}
+
+// readScript returns the start of a file, or nothing when there is no file.
+func readScript(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxScript))
+	return string(data), err
+}
+
+// runs reports whether git would run the file.
+func (s site) runs() bool {
+	info, err := os.Stat(s.path)
+	return err == nil && (runtime.GOOS == "windows" || info.Mode()&0o111 != 0)
+}
+
+// takesBlock reports whether our block can go into the file that is there.
+func (s site) takesBlock() bool {
+	return s.info.Mode().IsRegular() && s.info.Size() < maxScript && (s.hasBlock || s.runs() && isShell(s.script))
+}
+
+// manager names the program that generated the file.
+func (s site) manager() string {
+	dir := filepath.Dir(s.path)
+	if filepath.Base(dir) == "_" && exists(filepath.Join(dir, "h")) {
+		return "husky"
+	}
+	if strings.Contains(s.bare, "call_lefthook") {
+		return "lefthook"
+	}
+	return ""
+}
+
+// userFiles are where the user would call us from.
+func (s site) userFiles(repo *git.Repo) []string {
+	switch s.manager() {
+	case "husky":
+		return []string{filepath.Join(filepath.Dir(filepath.Dir(s.path)), s.name), s.path}
+	case "lefthook":
+		entries, _ := os.ReadDir(repo.Root) // without them the hook still gets our block
+		files := []string{s.path}
+		for _, entry := range entries {
+			if strings.HasPrefix(strings.TrimPrefix(entry.Name(), "."), "lefthook") {
+				files = append(files, repo.Path(entry.Name()))
+			}
+		}
+		return files
+	}
+	return []string{s.path}
+}
+
+// writable reports whether the file is this clone's alone: in the git
+// directory, or ignored in the worktree as husky's generated hooks are.
+func (s site) writable(ctx context.Context, repo *git.Repo) (bool, error) {
+	dir := filepath.Dir(s.path)
+	if _, ok := within(repo.CommonDir, dir); ok {
+		return true, nil
+	}
+	rel, ok := within(repo.Root, dir)
+	if !ok || s.info != nil && !s.takesBlock() {
+		return false, nil
+	}
+	return repo.Ignores(ctx, filepath.ToSlash(filepath.Join(rel, s.name)))
+}
+
+func (s site) describe(ctx context.Context, repo *git.Repo) (Hook, error) {
+	h := Hook{Name: s.name, State: Active, File: s.path}
+	if s.runs() && s.hasBlock {
+		h.Manager = s.manager()
+		return h, nil
+	}
+	files := s.userFiles(repo)
+	for _, file := range files {
+		if script, _ := readScript(file); s.runs() && callsUs(script, s.name) {
+			h.File = file
+			return h, nil
+		}
+	}
+	writable, err := s.writable(ctx, repo)
+	if h.State = Missing; !writable {
+		h.State, h.File, h.Line = Manual, files[0], manualLine(s.name)
+	}
+	return h, err
+}
+
+// within returns path relative to top, if it is there once links are followed.
+func within(top, path string) (string, bool) {
+	follow := func(path string) string {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			return target
+		}
+		return path
+	}
+	rel, err := filepath.Rel(follow(top), follow(path))
+	return rel, err == nil && filepath.IsLocal(rel)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
