@@ -16,17 +16,24 @@ var helpCmd = command{
 	examples: []string{"git checkpoint help restore", "git checkpoint help context add-todo"},
 	group:    groupSetup,
 	noJSON:   true,
-	bind: noFlags(func(_ context.Context, e *env, args []string) error {
-		c, path := e.root, []string{}
-		for _, word := range args {
-			sub := c.find(word)
-			if sub == nil {
-				return unknownCommand(c, path, word)
+	bind: func(fs *pflag.FlagSet) action {
+		man := fs.Bool("man", false, "print the source of the manual page")
+		return func(_ context.Context, e *env, args []string) error {
+			if *man {
+				e.printf("%s", renderManual(e.root))
+				return nil
 			}
-			c, path = sub, append(path, sub.name)
+			c, path := e.root, []string{}
+			for _, word := range args {
+				sub := c.find(word)
+				if sub == nil {
+					return unknownCommand(c, path, word)
+				}
+				c, path = sub, append(path, sub.name)
+			}
+			return e.showHelp(c, path)
 		}
-		return e.showHelp(c, path)
-	}),
+	},
 }
 
 func (e *env) showHelp(c *command, path []string) error {

@@ -1,5 +1,5 @@
 package main
 
-var cliCommands = []command{helpCmd, versionCmd}
+var cliCommands = []command{configCmd, helpCmd, completionCmd, completeCmd, versionCmd}
 
 var cliHookCommands = []command{}

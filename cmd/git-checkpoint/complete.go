@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+// completeCmd is what the shells' scripts call. It prints a candidate a line,
+// with its description after a tab, or ":files" where the shell is to offer
+// file names.
+var completeCmd = command{
+	name:    "__complete",
+	args:    "[--] [<word>...]",
+	summary: "List what can follow the words typed so far",
+	hidden:  true,
+	noJSON:  true,
+	bind: func(fs *pflag.FlagSet) action {
+		current := fs.String("current", "", "the `word` under the cursor")
+		return func(ctx context.Context, e *env, words []string) error {
+			for _, candidate := range e.candidates(ctx, words, *current) {
+				value, description, described := strings.Cut(candidate, "\t")
+				if value == offerFiles || strings.HasPrefix(value, *current) {
+					if value = text.Line(value); described && description != "" {
+						value += "\t" + text.Shorten(text.Line(description), 70)
+					}
+					e.printf("%s\n", value)
+				}
+			}
+			return nil
+		}
+	},
+}
+
+const offerFiles = ":files"
+
+func (e *env) candidates(ctx context.Context, words []string, current string) []string {
+	e.path = nil
+	c, words, err := e.descend(words)
+	if err != nil {
+		return nil
+	}
+	fs, _ := c.flags()
+	fs.AddFlagSet(new(env).commonFlags(!c.noJSON))
+	dashed := slices.Contains(words, "--")
+	if err := fs.Parse(words); err != nil {
+		if f := flagAwaitingValue(fs, words[len(words)-1]); f != nil {
+			placeholder, _ := pflag.UnquoteUsage(f)
+			return e.values(ctx, c, placeholder)
+		}
+		return nil
+	}
+	if strings.HasPrefix(current, "-") && !dashed {
+		return flagCandidates(fs)
+	}
+	if c.name == "help" {
+		if c, rest, err := e.descend(fs.Args()); err == nil && len(rest) == 0 {
+			return commandCandidates(c)
+		}
+		return nil
+	}
+	var found []string
+	if fs.NArg() == 0 {
+		found = commandCandidates(c)
+	}
+	parameters, after := c.parameters()
+	position := fs.NArg()
+	if dashed && after != nil {
+		parameters, position = after, position-fs.ArgsLenAtDash()
+	}
+	if last := len(parameters) - 1; last >= 0 && (position <= last || parameters[last].repeated) {
+		found = append(found, e.values(ctx, c, parameters[min(position, last)].name)...)
+	}
+	return found
+}
+
+func flagAwaitingValue(fs *pflag.FlagSet, word string) *pflag.Flag {
+	if name, long := strings.CutPrefix(word, "--"); long {
+		return fs.Lookup(name)
+	}
+	if len(word) == 2 && word[0] == '-' {
+		return fs.ShorthandLookup(word[1:])
+	}
+	return nil
+}
+
+func flagCandidates(fs *pflag.FlagSet) []string {
+	var found []string
+	fs.VisitAll(func(f *pflag.Flag) {
+		if _, meaning := pflag.UnquoteUsage(f); !f.Hidden {
+			found = append(found, "--"+f.Name+"\t"+meaning)
+		}
+	})
+	return found
+}
+
+func commandCandidates(c *command) []string {
+	var found []string
+	for _, sub := range c.visible() {
+		found = append(found, sub.name+"\t"+sub.summary)
+	}
+	return found
+}
+
+// values lists what a placeholder can stand for.
+func (e *env) values(ctx context.Context, c *command, placeholder string) []string {
+	if complete := c.complete[placeholder]; complete != nil {
+		return complete(ctx, e)
+	}
+	if strings.Contains(placeholder, "|") {
+		return strings.Split(placeholder, "|")
+	}
+	switch placeholder {
+	case "path", "file", "dir", "command":
+		return []string{offerFiles}
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+const aboutSettings = `Later ones win: the defaults, ~/.config/git-checkpoint/config.toml (--global),
+the committed .checkpoint.toml (--project), checkpoint/config.toml in the git
+directory, and variables such as GIT_CHECKPOINT_RETENTION_MAX.`
+
+var configCmd = command{
+	name:    "config",
+	args:    "[<key> [<value>]]",
+	summary: "Show or change settings",
+	about: `With no key it lists every setting and where its value comes from. A value is
+stored for this clone unless a flag names another file. A list is written with
+commas, or as a TOML array.
+
+` + aboutSettings,
+	examples: []string{
+		"git checkpoint config",
+		"git checkpoint config capture.max_file 200MiB",
+		"git checkpoint config --global watch.interval 2m",
+		"git checkpoint config --unset capture.max_file",
+	},
+	group:    groupSetup,
+	complete: map[string]completer{"key": completeSettings},
+	bind: func(fs *pflag.FlagSet) action {
+		global := fs.Bool("global", false, "use your file for all projects")
+		project := fs.Bool("project", false, "use the committed .checkpoint.toml")
+		unset := fs.Bool("unset", false, "take the key out of the file")
+		return func(ctx context.Context, e *env, args []string) error {
+			if *global && *project {
+				return usageErrorf("'--global' and '--project' cannot be used together")
+			}
+			if *unset && len(args) != 1 {
+				return usageErrorf("'--unset' takes one key")
+			}
+			// The workspace is not opened, so that a bad value can be mended.
+			root, stateDir, file := "", "", config.GlobalFile()
+			if !*global {
+				repo, err := git.Open(ctx, "")
+				if reading := len(args) < 2 && !*unset; err != nil && (!reading || !errors.Is(err, git.ErrNotRepository)) {
+					return err
+				} else if err == nil {
+					root, stateDir = repo.Root, filepath.Join(repo.CommonDir, "checkpoint")
+				}
+				if file = config.LocalFile(stateDir); *project {
+					file = config.ProjectFile(root)
+				}
+			}
+			if len(args) == 2 || *unset {
+				return changeSetting(e, file, root, stateDir, args)
+			}
+			c, err := config.Load(root, stateDir)
+			if err != nil {
+				return err
+			}
+			for _, warning := range c.Warnings {
+				e.warnf("%s", warning)
+			}
+			return showSettings(e, c, args)
+		}
+	},
+}
+
+type settingJSON struct {
+	Key    string       `json:"key"`
+	Value  string       `json:"value"`
+	Origin config.Scope `json:"origin"`
+}
+
+func toSettingJSON(s config.Setting, c config.Config) settingJSON {
+	value := s.Value(c)
+	if u, err := url.Parse(value); err == nil && u.User != nil && (u.Scheme == "http" || u.Scheme == "https") {
+		u.User = nil
+		value = u.String()
+	}
+	return settingJSON{s.Key, value, c.Origin(s.Key)}
+}
+
+func showSettings(e *env, c config.Config, args []string) error {
+	if len(args) == 1 {
+		s, err := config.Lookup(args[0])
+		if err != nil {
+			return err
+		}
+		shown := toSettingJSON(s, c)
+		return e.report(shown, func() { e.printf("%s\n", text.Printable(shown.Value)) })
+	}
+	var all []settingJSON
+	for _, s := range config.Settings() {
+		all = append(all, toSettingJSON(s, c))
+	}
+	return e.report(all, func() {
+		for _, s := range all {
+			line := s.Key + " ="
+			if s.Value != "" {
+				line += " " + text.Line(s.Value)
+			}
+			if s.Origin != config.ScopeDefault {
+				line += e.paint(dim, "  ("+string(s.Origin)+")")
+			}
+			e.printf("%s\n", line)
+		}
+	})
+}
+
+// changeSetting sets the key to the value in args, or unsets it when there is none.
+func changeSetting(e *env, file, root, stateDir string, args []string) error {
+	s, err := config.Lookup(args[0])
+	if err != nil {
+		return err
+	}
+	if len(args) == 2 {
+		err = config.Set(file, s.Key, args[1])
+	} else {
+		err = config.Unset(file, s.Key)
+	}
+	if err != nil {
+		return err
+	}
+	c, err := config.Load(root, stateDir)
+	if err != nil {
+		e.warn(err)
+	}
+	switch origin := c.Origin(s.Key); {
+	case origin == config.ScopeEnv:
+		e.warnf("the variable %s overrides it", s.Variable())
+	case origin == config.ScopeLocal && file == config.ProjectFile(root):
+		e.warnf("this clone's own setting overrides it")
+	}
+	return e.report(toSettingJSON(s, c), func() {})
+}
+
+func completeSettings(context.Context, *env) []string {
+	var keys []string
+	for _, s := range config.Settings() {
+		keys = append(keys, s.Key+"\t"+s.Summary)
+	}
+	return keys
+}
