@@ -23,10 +23,15 @@ func execute(ctx context.Context, e *env, args []string) (status int) {
 			status = e.finish(ctx, fmt.Errorf("internal error: %v", cause))
 		}
 	}()
-	return e.finish(ctx, dispatch(ctx, e, args))
+	run, args, err := e.parse(args)
+	if err == nil {
+		err = run(ctx, e, args)
+	}
+	return e.finish(ctx, err)
 }
 
-func dispatch(ctx context.Context, e *env, args []string) error {
+// parse returns what a command line asks for, and its positional arguments.
+func (e *env) parse(args []string) (action, []string, error) {
 	// An error that comes before the flags are parsed must be JSON too.
 	askedJSON := slices.Contains(beforeDash(args), "--json")
 	e.json = askedJSON
@@ -35,14 +40,15 @@ func dispatch(ctx context.Context, e *env, args []string) error {
 	}
 	c, args, err := e.descend(args)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
+	help := func(context.Context, *env, []string) error { return e.showHelp(c, e.path) }
 	if c.bind == nil {
 		if slices.ContainsFunc(beforeDash(args), isHelpFlag) {
-			return e.showHelp(c, e.path)
+			return help, nil, nil
 		}
 		if c.fallback == "" {
-			return advice.With(usageErrorf("'%s' needs a subcommand", strings.Join(e.path, " ")),
+			return nil, nil, advice.With(usageErrorf("'%s' needs a subcommand", strings.Join(e.path, " ")),
 				"choose one of %s", strings.Join(c.names(), ", "))
 		}
 		c = c.find(c.fallback)
@@ -52,19 +58,14 @@ func dispatch(ctx context.Context, e *env, args []string) error {
 	fs, run := c.flags()
 	fs.AddFlagSet(e.commonFlags(!c.noJSON))
 	if err := fs.Parse(args); errors.Is(err, pflag.ErrHelp) {
-		return e.showHelp(c, e.path)
+		return help, nil, nil
 	} else if err != nil {
 		e.json = askedJSON
-		return flagError(fs, err)
+		return nil, nil, flagError(fs, err)
 	}
-	if c.noJSON {
-		e.json = false
-	}
+	e.json = e.json && !c.noJSON
 	args, err = e.checkArguments(c, fs)
-	if err != nil {
-		return err
-	}
-	return run(ctx, e, args)
+	return run, args, err
 }
 
 // descend follows the words that name a command, and returns the other words.
