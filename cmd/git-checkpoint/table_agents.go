@@ -1,5 +1,5 @@
 package main
 
-var agentsCommands = []command{}
+var agentsCommands = []command{agentCmd}
 
 var agentsHookCommands = []command{}

@@ -76,10 +76,13 @@ func (s site) install() error {
 	return disk.WriteFile(s.path, []byte(withBlock(ownHeader, s.name)), 0o755)
 }
 
-// Uninstall takes out all our hooks and puts the user's back as they were. It
+// Uninstall takes out the named hooks of ours, or all, and puts the user's back as they were. It
 // returns the names that it took out, and the files in which the user's own
 // line still calls us.
-func Uninstall(ctx context.Context, repo *git.Repo) (removed, calling []string, err error) {
+func Uninstall(ctx context.Context, repo *git.Repo, names ...string) (removed, calling []string, err error) {
+	if len(names) == 0 {
+		names = allHooks()
+	}
 	dir, err := repo.HooksDir(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -87,7 +90,7 @@ func Uninstall(ctx context.Context, repo *git.Repo) (removed, calling []string, 
 	var errs []error
 	// core.hooksPath may have been set since the hooks went in.
 	for _, dir := range slices.Compact([]string{dir, filepath.Join(repo.CommonDir, "hooks")}) {
-		for _, name := range allHooks() {
+		for _, name := range names {
 			s, err := readSite(dir, name)
 			if err == nil && s.hasBlock {
 				var writable bool

@@ -1,0 +1,209 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+var agentCmd = command{
+	name:    "agent",
+	summary: "Set coding agents up to save and remember",
+	about: `An agent that is set up saves a checkpoint before and after each turn, and
+starts each conversation knowing what the last one did, whichever agent had it.`,
+	examples: []string{"git checkpoint agent add claude", "git checkpoint agent list"},
+	group:    groupAutomatic,
+	fallback: "list",
+	subcommands: []command{{
+		name:    "add",
+		args:    "<agent>...",
+		summary: "Give an agent its hooks, MCP entry and skill",
+		about: `They are merged into the agent's settings in each of this repository's
+worktrees, and in new ones. Where such a file is tracked, the one in your home
+folder is used instead, unless tools.shared is set. A file that does not parse
+is left alone and named.`,
+		examples: []string{"git checkpoint agent add claude codex", "git checkpoint agent add --global cursor"},
+		complete: map[string]completer{"agent": completeAgents},
+		bind:     func(fs *pflag.FlagSet) action { return changeAgents(fs, true) },
+	}, {
+		name:     "remove",
+		aliases:  []string{"rm"},
+		args:     "<agent>...",
+		summary:  "Take our entries out of an agent's settings",
+		about:    "All else in its settings stays, and so do the checkpoints and the context.",
+		examples: []string{"git checkpoint agent remove cursor"},
+		complete: map[string]completer{"agent": completeAgents},
+		bind:     func(fs *pflag.FlagSet) action { return changeAgents(fs, false) },
+	}, {
+		name:     "list",
+		summary:  "Show which agents are found and set up",
+		about:    "With --json it also names the file that holds each part.",
+		examples: []string{"git checkpoint agent list"},
+		bind:     noFlags(listAgents),
+	}},
+}
+
+type agentReportJSON struct {
+	Agent    string         `json:"agent"`
+	Files    []agent.Change `json:"files"`
+	Problems []string       `json:"problems"`
+}
+
+func toAgentReportJSON(r agent.Report) agentReportJSON {
+	problems := []string{}
+	for _, problem := range r.Problems {
+		problems = append(problems, problem.Error())
+	}
+	return agentReportJSON{r.Agent.Name, orEmpty(r.Changes), problems}
+}
+
+func changeAgents(fs *pflag.FlagSet, adding bool) action {
+	global := fs.Bool("global", false, "use the agent's settings in your home folder, for all projects")
+	return func(ctx context.Context, e *env, names []string) error {
+		var agents []*agent.Agent
+		for _, name := range names {
+			a, err := agent.Lookup(name)
+			if err != nil {
+				return err
+			}
+			agents = append(agents, a)
+		}
+		scope, err := agentScope(ctx, *global)
+		if err != nil {
+			return err
+		}
+		change, failed := agent.Remove, false
+		if adding {
+			change = agent.Add
+		}
+		var reports []agentReportJSON
+		for _, a := range agents {
+			report, err := change(ctx, scope, a)
+			if err != nil {
+				return fmt.Errorf("cannot change the settings of %s: %w", a.Title, err)
+			}
+			e.describeAgentChange(scope, report, adding)
+			reports, failed = append(reports, toAgentReportJSON(report)), failed || len(report.Problems) > 0
+		}
+		if *global && adding {
+			e.hintf("the hooks act in each project where you have run 'git checkpoint init'")
+		}
+		if err := e.report(reports, func() {}); err != nil || !failed {
+			return err
+		}
+		return exitStatus(1)
+	}
+}
+
+func agentScope(ctx context.Context, global bool) (agent.Scope, error) {
+	if global {
+		return agent.Scope{}, nil
+	}
+	repo, err := git.Open(ctx, "")
+	if errors.Is(err, git.ErrNotRepository) {
+		err = advice.With(err, "with --global it needs no repository")
+	}
+	if err != nil {
+		return agent.Scope{}, err
+	}
+	c, err := config.Load(repo.Root, filepath.Join(repo.CommonDir, "checkpoint"))
+	return agent.Scope{Repo: repo, Shared: c.Tools.Shared}, err
+}
+
+// describeAgentChange says on stderr what was done for one agent.
+func (e *env) describeAgentChange(scope agent.Scope, r agent.Report, adding bool) {
+	changed := false
+	var lines []string
+	for _, c := range r.Changes {
+		changed = changed || c.Changed
+		line := fmt.Sprintf("  %-5s  %s", c.Part, showAgentPath(scope.Repo, c.Path))
+		if c.Reason != "" && adding {
+			line += " (" + c.Reason + ")"
+		} else if c.Reason != "" {
+			line += " (stays: " + c.Reason + ")"
+		}
+		lines = append(lines, line)
+	}
+	heading := "Nothing to remove from %s"
+	switch {
+	case adding && len(r.Problems) > 0:
+		heading = "%s is not fully set up"
+	case adding && changed:
+		heading = "Set up %s"
+	case adding:
+		heading = "%s is set up already"
+	case changed:
+		heading = "Removed from %s"
+	}
+	e.notef("%s", strings.Join(append([]string{fmt.Sprintf(heading, r.Agent.Title)}, lines...), "\n"))
+	for _, problem := range r.Problems {
+		e.warn(problem)
+	}
+	for _, hint := range []string{r.Agent.Advice, r.Hint} {
+		if adding && changed && hint != "" {
+			e.hintf("%s", hint)
+		}
+	}
+}
+
+// showAgentPath names a file from the worktree or the home folder, if it is there.
+func showAgentPath(repo *git.Repo, path string) string {
+	if repo != nil {
+		if rel, err := filepath.Rel(repo.Root, path); err == nil && filepath.IsLocal(rel) {
+			return showPath(filepath.ToSlash(rel))
+		}
+	}
+	home, _ := os.UserHomeDir()
+	if rel, err := filepath.Rel(home, path); err == nil && filepath.IsLocal(rel) {
+		return showPath("~/" + filepath.ToSlash(rel))
+	}
+	return showPath(path)
+}
+
+func listAgents(ctx context.Context, e *env, _ []string) error {
+	repo, err := git.Open(ctx, "")
+	if err != nil && !errors.Is(err, git.ErrNotRepository) {
+		return err
+	}
+	statuses, err := agent.Statuses(ctx, repo)
+	if err != nil {
+		return err
+	}
+	return e.report(statuses, func() {
+		for _, s := range statuses {
+			e.printf("%-9s %-12s %s\n", s.Name, s.Title, text.Line(describeAgent(s)))
+		}
+	})
+}
+
+func describeAgent(s agent.Status) string {
+	var parts []string
+	for _, part := range [][2]string{{"hooks", s.Hooks}, {"mcp", s.MCP}, {"skill", s.Skill}} {
+		if part[1] != "" {
+			parts = append(parts, part[0])
+		}
+	}
+	state := strings.Join(parts, ", ")
+	switch {
+	case state == "" && s.Found:
+		state = "found, not set up"
+	case state == "":
+		state = "not found"
+	case s.Global && !s.Added:
+		state += " (global)"
+	}
+	return strings.Join(append([]string{state}, s.Problems...), "; ")
+}
+
+func completeAgents(context.Context, *env) []string { return agent.Names() }

@@ -1,0 +1,37 @@
+// Package conversation follows conversations with coding agents, from their
+// hooks' events and their transcripts, and keeps a short summary of each in the
+// project's context.
+package conversation
+
+import "github.com/git-checkpoint/git-checkpoint/context/transcript"
+
+// Kind is a point in a conversation. Those that can save are named as in the
+// setting agent.save_on.
+type Kind string
+
+// The points that agents report.
+const (
+	Start   Kind = "start" // also after a compaction
+	Prompt  Kind = "prompt"
+	Turn    Kind = "turn"
+	Compact Kind = "compact"
+	Failure Kind = "failure"
+	End     Kind = "end"
+	Command Kind = "command" // a shell command has ended
+)
+
+// Event is what an agent's hook reports. Any text may be empty.
+type Event struct {
+	Kind    Kind
+	Agent   string
+	Session string
+
+	Prompt  string
+	Reply   string
+	Reason  string // why it started, failed or ended, in the agent's words
+	Command string
+	Output  string
+
+	Transcript string // its path
+	Format     *transcript.Format
+}

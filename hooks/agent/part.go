@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent/internal/settings"
+)
+
+// part is one of the three things that an agent is given, as an edit to a file.
+type part interface {
+	name() string
+	where() place
+	// has reports whether the file's text holds the part.
+	has(text string) (bool, error)
+	// add returns the text with the part in it, and notes what it had to make.
+	add(text string, how launch, made *made) (string, error)
+	// remove returns the text without the part, and without what was made for it.
+	remove(text string, made made) (string, error)
+}
+
+func (a *Agent) parts() []part {
+	return []part{hookPart{a.hooks, a.Name}, a.server, skillPart{a.skill}}
+}
+
+// made lists the JSON values that did not exist until we made them, by their
+// paths. The file itself is wholeFile.
+type made []string
+
+const wholeFile = "."
+
+// note records those of path and the objects above it that doc lacks.
+func (m *made) note(doc *settings.JSON, path settings.Path) {
+	for i := range path {
+		if key := path[:i+1].String(); doc.Get(path[:i+1]) == nil && !slices.Contains(*m, key) {
+			*m = append(*m, key)
+		}
+	}
+}
+
+// has is true of everything when there is no record, as in another's clone.
+func (m made) has(key string) bool { return m == nil || slices.Contains(m, key) }
+
+// prune deletes the value at path if we made it and it is empty.
+func (m made) prune(doc *settings.JSON, path settings.Path) {
+	if m.has(path.String()) && doc.IsEmpty(path) {
+		doc.Delete(path)
+	}
+}
+
+// launch says how an agent is to start this program.
+type launch struct {
+	// program is its full name, for agents whose PATH may lack it, such as those
+	// started from a desktop. It may be empty.
+	program string
+	// shared is set for a file that is to be committed, and read on other machines.
+	shared bool
+}
+
+func localLaunch() launch {
+	self, err := os.Executable()
+	if err != nil {
+		return launch{}
+	}
+	// The name on PATH outlives an upgrade; the file that it links to may not.
+	if named, err := exec.LookPath("git-checkpoint"); err == nil && sameFile(named, self) {
+		self = named
+	}
+	if strings.TrimSuffix(filepath.Base(self), ".exe") != "git-checkpoint" {
+		return launch{}
+	}
+	return launch{program: self}
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err == nil && err2 == nil && os.SameFile(first, second)
+}
+
+// shell returns a command line that runs 'git checkpoint' with args.
+func (l launch) shell(args string) string {
+	command, dir := "git checkpoint "+args, filepath.Dir(l.program)
+	if l.program == "" || dir == "/usr/bin" || runtime.GOOS == "windows" {
+		return command
+	}
+	return `PATH="$PATH:` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(dir) + `" ` + command
+}

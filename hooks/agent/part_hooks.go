@@ -1,0 +1,154 @@
+package agent
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent/internal/settings"
+)
+
+// hookFile describes the JSON file in which an agent keeps its hooks.
+type hookFile struct {
+	place
+	events   []hook
+	nested   bool // handlers stand in groups, as Claude Code's do
+	comments bool // the agent reads JSON with comments
+	version  int  // of the file's format, if it has to be given
+}
+
+// hook is an event that we ask for.
+type hook struct {
+	name    string
+	kind    conversation.Kind
+	timeout int // in the agent's unit
+}
+
+type handler struct {
+	Type    string `json:"type,omitempty"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout,omitempty"`
+}
+
+type handlerGroup struct {
+	Hooks []handler `json:"hooks"`
+}
+
+type hookPart struct {
+	hookFile
+	agent string
+}
+
+var (
+	hooksPath   = settings.Path{"hooks"}
+	versionPath = settings.Path{"version"}
+)
+
+func (hookPart) name() string   { return "hooks" }
+func (p hookPart) where() place { return p.place }
+
+// ours reports whether a handler runs our hook and nothing else. One that the
+// user has chained to other commands is theirs.
+func (p hookPart) ours(h json.RawMessage) bool {
+	command := gjson.GetBytes(h, "command").Str
+	if strings.HasPrefix(command, `PATH="$PATH:`) {
+		command = command[strings.LastIndex(command, `"`)+1:]
+	}
+	command = strings.Join(strings.Fields(command), " ")
+	return command == "git checkpoint hook "+p.agent || command == "git-checkpoint hook "+p.agent
+}
+
+// commands returns the command lines of our handlers for an event.
+func (p hookPart) commands(doc *settings.JSON, event string) []string {
+	var commands []string
+	for _, item := range doc.Items(hooksPath.Child(event)) {
+		handlers := []gjson.Result{gjson.ParseBytes(item)}
+		if p.nested {
+			handlers = handlers[0].Get("hooks").Array()
+		}
+		for _, h := range handlers {
+			if p.ours(json.RawMessage(h.Raw)) {
+				commands = append(commands, h.Get("command").Str)
+			}
+		}
+	}
+	return commands
+}
+
+func (p hookPart) has(text string) (bool, error) {
+	doc, err := settings.ParseJSON(text, p.comments)
+	if err != nil {
+		return false, err
+	}
+	return !slices.ContainsFunc(p.events, func(h hook) bool { return len(p.commands(doc, h.name)) == 0 }), nil
+}
+
+func (p hookPart) add(text string, how launch, made *made) (string, error) {
+	doc, err := settings.ParseJSON(text, p.comments)
+	if err != nil {
+		return "", err
+	}
+	if p.version != 0 && doc.Get(versionPath) == nil {
+		made.note(doc, versionPath)
+		if err := doc.Set(versionPath, json.RawMessage(strconv.Itoa(p.version))); err != nil {
+			return "", err
+		}
+	}
+	command := how.shell("hook " + p.agent)
+	for _, event := range p.events {
+		// A handler that is right stays, with any timeout that the user gave it.
+		if slices.Equal(p.commands(doc, event.name), []string{command}) {
+			continue
+		}
+		path := hooksPath.Child(event.name)
+		p.deleteHandlers(doc, path)
+		item, err := marshal(handler{Command: command, Timeout: event.timeout})
+		if p.nested {
+			item, err = marshal(handlerGroup{[]handler{{"command", command, event.timeout}}})
+		}
+		if err != nil {
+			return "", err
+		}
+		made.note(doc, path)
+		if err := doc.Append(path, item); err != nil {
+			return "", err
+		}
+	}
+	return doc.String(), nil
+}
+
+func (p hookPart) deleteHandlers(doc *settings.JSON, path settings.Path) {
+	inner := ""
+	if p.nested {
+		inner = "hooks"
+	}
+	doc.DeleteItems(path, inner, p.ours)
+}
+
+func (p hookPart) remove(text string, made made) (string, error) {
+	doc, err := settings.ParseJSON(text, p.comments)
+	if err != nil {
+		return "", err
+	}
+	found := false
+	for _, event := range slices.Backward(doc.Names(hooksPath)) {
+		if len(p.commands(doc, event)) > 0 {
+			found = true
+			p.deleteHandlers(doc, hooksPath.Child(event))
+			made.prune(doc, hooksPath.Child(event))
+		}
+	}
+	if !found {
+		return text, nil
+	}
+	made.prune(doc, hooksPath)
+	inUse := slices.ContainsFunc(doc.Names(hooksPath), func(event string) bool { return !doc.IsEmpty(hooksPath.Child(event)) })
+	if p.version != 0 && made.has(versionPath.String()) && !inUse {
+		doc.Delete(versionPath)
+	}
+	return doc.String(), nil
+}

@@ -1,0 +1,107 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+const recordVersion = 1
+
+// record is what Add did in one repository, or in the user's home, so that
+// Remove can take back that and no more.
+type record struct {
+	Version int      `json:"version"`
+	Agents  []string `json:"agents,omitempty"`
+	// Made is by full file name.
+	Made map[string]made `json:"made,omitempty"`
+	// Borrowers gives, for a part in the user's home such as "cursor hooks", the
+	// repositories that have no place of their own for it.
+	Borrowers map[string][]string `json:"borrowers,omitempty"`
+
+	path string
+}
+
+// readRecord reads a repository's record, or with a nil repo the user's.
+func readRecord(repo *git.Repo) (*record, error) {
+	dir := config.GlobalDir()
+	if repo != nil {
+		dir = stateDir(repo)
+	}
+	if dir == "" {
+		return &record{}, nil
+	}
+	path := filepath.Join(dir, "agents.json")
+	r, err := disk.ReadJSON[record](path)
+	if err != nil {
+		return nil, advice.With(err, "delete that file, and add your agents again")
+	}
+	if r.Version > recordVersion {
+		return nil, advice.With(fmt.Errorf("'%s' was written by a newer git-checkpoint", path), "upgrade git-checkpoint")
+	}
+	r.Version, r.path = recordVersion, path
+	if r.Made == nil {
+		r.Made = map[string]made{}
+	}
+	if r.Borrowers == nil {
+		r.Borrowers = map[string][]string{}
+	}
+	return &r, nil
+}
+
+func stateDir(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "checkpoint") }
+
+func (r *record) has(a *Agent) bool { return slices.Contains(r.Agents, a.Name) }
+
+func (r *record) write() error {
+	if len(r.Agents)+len(r.Made)+len(r.Borrowers) > 0 {
+		return disk.WriteJSON(r.path, r)
+	}
+	if !exists(r.path) {
+		return nil
+	}
+	return os.Remove(r.path)
+}
+
+// editRecord changes a record under its lock. What edit did is recorded even
+// when it fails halfway.
+func editRecord(ctx context.Context, repo *git.Repo, edit func(*record) error) error {
+	r, err := readRecord(repo)
+	if err != nil {
+		return err
+	}
+	if r.path == "" {
+		return advice.With(errors.New("there is no home folder for an agent's settings"), "set HOME")
+	}
+	unlock, err := disk.Lock(ctx, r.path+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if r, err = readRecord(repo); err != nil {
+		return err
+	}
+	failure := edit(r)
+	if err := r.write(); failure == nil {
+		return err
+	}
+	return failure
+}
+
+// with returns list with or without item.
+func with(list []string, item string, present bool) []string {
+	list = slices.DeleteFunc(list, func(s string) bool { return s == item })
+	if present {
+		list = append(list, item)
+		slices.Sort(list)
+	}
+	return list
+}

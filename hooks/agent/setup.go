@@ -1,0 +1,252 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Scope is where an agent is set up: in all of a repository's worktrees, or with
+// a nil Repo in the user's home.
+type Scope struct {
+	Repo *git.Repo
+	// Shared allows writing to tracked files, and leaves new ones to be committed.
+	Shared bool
+}
+
+// Report says what Add or Remove did for one agent.
+type Report struct {
+	Agent   *Agent
+	Changes []Change
+	// Problems are the files that were left alone. All else was done.
+	Problems []error
+	Hint     string // what only the user can do
+}
+
+// Change is a file that holds one part of an agent's set-up, or held it.
+type Change struct {
+	Part    string `json:"part"` // hooks, mcp or skill
+	Path    string `json:"path"`
+	Changed bool   `json:"changed"`
+	// Reason says why the file is in the user's home, or why the part stays.
+	Reason string `json:"reason,omitempty"`
+}
+
+func (r *Report) note(change Change, err error) {
+	if err == nil && !slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Part == change.Part && c.Path == change.Path }) {
+		r.Changes = append(r.Changes, change)
+	}
+	if err != nil && !slices.ContainsFunc(r.Problems, func(e error) bool { return e.Error() == err.Error() }) {
+		r.Problems = append(r.Problems, err)
+	}
+}
+
+// Add gives an agent its hooks, MCP entry and skill, and keeps all else in its
+// settings. It can be repeated.
+func Add(ctx context.Context, scope Scope, a *Agent) (Report, error) {
+	s := setup{Scope: scope, Report: Report{Agent: a}, adding: true}
+	err := s.run(ctx)
+	return s.Report, err
+}
+
+// Remove takes back Add.
+func Remove(ctx context.Context, scope Scope, a *Agent) (Report, error) {
+	s := setup{Scope: scope, Report: Report{Agent: a}}
+	err := s.run(ctx)
+	s.Changes = slices.DeleteFunc(s.Changes, func(c Change) bool { return !c.Changed && c.Reason == "" })
+	return s.Report, err
+}
+
+// Refresh repeats Add for the agents that were added. It sets up a new worktree,
+// and mends one whose files were lost or whose program has moved.
+func Refresh(ctx context.Context, scope Scope) ([]Report, error) { return eachAdded(ctx, scope, Add) }
+
+// RemoveAll removes the agents that were added.
+func RemoveAll(ctx context.Context, scope Scope) ([]Report, error) {
+	return eachAdded(ctx, scope, Remove)
+}
+
+func eachAdded(ctx context.Context, scope Scope, do func(context.Context, Scope, *Agent) (Report, error)) ([]Report, error) {
+	r, err := readRecord(scope.Repo)
+	if err != nil {
+		return nil, err
+	}
+	var reports []Report
+	for _, a := range All() {
+		if r.has(a) {
+			report, err := do(ctx, scope, a)
+			if reports = append(reports, report); err != nil {
+				return reports, err
+			}
+		}
+	}
+	return reports, nil
+}
+
+// setup is one run of Add or Remove.
+type setup struct {
+	Scope
+	Report
+	adding bool
+}
+
+func (s *setup) run(ctx context.Context) error {
+	if s.Repo == nil {
+		return editRecord(ctx, nil, func(user *record) error {
+			user.Agents = with(user.Agents, s.Agent.Name, s.adding)
+			return s.settleHome(ctx, user, s.Agent.parts(), nil)
+		})
+	}
+	roots, err := s.Repo.WorktreeRoots(ctx)
+	if err != nil {
+		return err
+	}
+	repos := []*git.Repo{s.Repo}
+	for _, root := range roots {
+		if repo, err := git.Open(ctx, root); err == nil && repo.Root != s.Repo.Root && repo.CommonDir == s.Repo.CommonDir {
+			repos = append(repos, repo)
+		}
+	}
+	borrow := map[string]string{} // by part, why it has to be in the user's home
+	none := false
+	err = editRecord(ctx, s.Repo, func(r *record) error {
+		r.Agents = with(r.Agents, s.Agent.Name, s.adding)
+		none = len(r.Agents) == 0
+		for _, repo := range repos {
+			if err := s.settleWorktree(ctx, r, repo, borrow); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	switch err = s.borrow(ctx, borrow); {
+	case err == nil && s.adding:
+		err = s.enable(ctx)
+	case err == nil && none:
+		_, _, err = githook.Uninstall(ctx, s.Repo, githook.PostCheckout)
+	}
+	return err
+}
+
+// enable lets hooks act in the repository, and has git set up its new worktrees.
+func (s *setup) enable(ctx context.Context) error {
+	if err := githook.Enable(s.Repo); err != nil {
+		return err
+	}
+	hooks, err := githook.Install(ctx, s.Repo, githook.PostCheckout)
+	if err == nil && hooks[0].State == githook.Manual {
+		s.Hint = fmt.Sprintf("to have new worktrees set up, add this line to '%s':\n  %s", hooks[0].File, hooks[0].Line)
+	}
+	return err
+}
+
+func (s *setup) settleWorktree(ctx context.Context, r *record, repo *git.Repo, borrow map[string]string) error {
+	var done []target
+	for _, p := range s.Agent.parts() {
+		t, err := projectTarget(ctx, repo, p)
+		switch {
+		case errors.Is(err, errNoPlace):
+			borrow[p.name()] = "the worktree has no place for it"
+		case err != nil:
+			return err
+		case t.tracked && !s.Shared:
+			if has, _ := t.has(); has {
+				s.note(Change{Part: p.name(), Path: t.path, Reason: "the file is tracked"}, nil)
+			} else {
+				borrow[p.name()] = "'" + t.name + "' is tracked"
+			}
+		case s.adding:
+			s.note(t.add(ctx, r, s.launch(t)))
+		default:
+			s.note(t.remove(ctx, r))
+			done = append(done, t)
+		}
+	}
+	forget(r, done)
+	return nil
+}
+
+func (s *setup) launch(t target) launch {
+	if personal := strings.Contains(t.name, ".local."); t.tracked || s.Shared && !personal {
+		return launch{shared: true}
+	}
+	return localLaunch()
+}
+
+// forget drops what is recorded of files that hold no part of ours any more.
+func forget(r *record, removed []target) {
+	for _, t := range removed {
+		if has, err := t.has(); !has && err == nil {
+			delete(r.Made, t.path)
+		}
+	}
+}
+
+// borrow records which parts this repository needs from the user's home, and
+// adds or removes them there.
+func (s *setup) borrow(ctx context.Context, reasons map[string]string) error {
+	user, err := readRecord(nil)
+	if err != nil {
+		return err
+	}
+	parts := slices.DeleteFunc(s.Agent.parts(), func(p part) bool {
+		wanted := s.adding && reasons[p.name()] != ""
+		return !wanted && !slices.Contains(user.Borrowers[s.key(p)], s.Repo.CommonDir)
+	})
+	if len(parts) == 0 {
+		return nil
+	}
+	return editRecord(ctx, nil, func(user *record) error {
+		for _, p := range parts {
+			key := s.key(p)
+			user.Borrowers[key] = with(user.Borrowers[key], s.Repo.CommonDir, s.adding && reasons[p.name()] != "")
+		}
+		return s.settleHome(ctx, user, parts, reasons)
+	})
+}
+
+func (s *setup) key(p part) string { return s.Agent.Name + " " + p.name() }
+
+// settleHome keeps each part in the user's home for as long as anyone needs it.
+func (s *setup) settleHome(ctx context.Context, user *record, parts []part, reasons map[string]string) error {
+	var removed, kept []target
+	for _, p := range s.Agent.parts() {
+		t, err := userTarget(s.Agent, p)
+		if err != nil {
+			return err
+		}
+		key := s.key(p)
+		user.Borrowers[key] = slices.DeleteFunc(user.Borrowers[key], func(dir string) bool { return !exists(dir) })
+		if len(user.Borrowers[key]) == 0 {
+			delete(user.Borrowers, key)
+		}
+		needed := user.has(s.Agent) || len(user.Borrowers[key]) > 0
+		if needed {
+			kept = append(kept, t)
+		}
+		switch {
+		case !slices.ContainsFunc(parts, func(q part) bool { return q.name() == p.name() }):
+		case !needed:
+			s.note(t.remove(ctx, user))
+			removed = append(removed, t)
+		case s.adding:
+			change, err := t.add(ctx, user, localLaunch())
+			change.Reason = reasons[p.name()]
+			s.note(change, err)
+		default:
+			s.note(Change{Part: p.name(), Path: t.path, Reason: "other projects use it"}, nil)
+		}
+	}
+	forget(user, slices.DeleteFunc(removed, func(t target) bool {
+		return slices.ContainsFunc(kept, func(k target) bool { return k.path == t.path })
+	}))
+	return nil
+}

@@ -1,0 +1,143 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent/internal/settings"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// target is a file that holds a part.
+type target struct {
+	part part
+	path string // with symbolic links resolved
+	top  string // the folders below this one may be removed when they are empty
+
+	// For a file in a worktree:
+	repo    *git.Repo
+	name    string // slash-separated, below the root
+	tracked bool
+}
+
+func userTarget(a *Agent, p part) (target, error) {
+	path, err := a.userPath(p.where().user)
+	if err != nil {
+		return target{}, err
+	}
+	top, err := a.folder()
+	if err != nil {
+		return target{}, err
+	}
+	return target{part: p, path: resolve(path), top: resolve(top)}, nil
+}
+
+// errNoPlace reports that a worktree has no file for a part that we may write.
+var errNoPlace = errors.New("no place in the worktree")
+
+func projectTarget(ctx context.Context, repo *git.Repo, p part) (target, error) {
+	name := p.where().project
+	if name == "" {
+		return target{}, errNoPlace
+	}
+	// A repository must not be able to aim our writes elsewhere with a link.
+	root, path := resolve(repo.Root), resolve(repo.Path(name))
+	inside, err := filepath.Rel(root, path)
+	if name = filepath.ToSlash(inside); err != nil || !filepath.IsLocal(inside) || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") {
+		return target{}, errNoPlace
+	}
+	tracked, err := repo.Tracked(ctx, p.where().project, name)
+	return target{part: p, path: path, top: root, repo: repo, name: name, tracked: len(tracked) > 0}, err
+}
+
+// resolve follows the symbolic links in as much of path as exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(resolve(dir), filepath.Base(path))
+	}
+	return path
+}
+
+func (t target) has() (bool, error) {
+	file, err := settings.Read(t.path)
+	if err != nil {
+		return false, t.leftAlone(err)
+	}
+	has, err := t.part.has(file.Text)
+	return has, t.leftAlone(err)
+}
+
+func (t target) leftAlone(err error) error {
+	if err == nil {
+		return nil
+	}
+	return advice.With(fmt.Errorf("left '%s' alone: %w", t.path, err), "fix that file, and run the command again")
+}
+
+func (t target) add(ctx context.Context, r *record, how launch) (Change, error) {
+	change := Change{Part: t.part.name(), Path: t.path}
+	file, err := settings.Read(t.path)
+	if err != nil {
+		return change, t.leftAlone(err)
+	}
+	made := append(made{}, r.Made[t.path]...)
+	if !file.Exists {
+		made = with(made, wholeFile, true)
+	}
+	text, err := t.part.add(file.Text, how, &made)
+	if err == nil && text != file.Text {
+		if err = file.Write(text); err == nil {
+			r.Made[t.path], change.Changed = made, true
+		}
+	}
+	if err == nil && t.repo != nil && !how.shared && slices.Contains(made, wholeFile) {
+		return change, t.repo.Hide(ctx, t.name)
+	}
+	return change, t.leftAlone(err)
+}
+
+// remove takes the part out. The file goes too if nothing is left of it that
+// was there before.
+func (t target) remove(ctx context.Context, r *record) (Change, error) {
+	change := Change{Part: t.part.name(), Path: t.path}
+	file, err := settings.Read(t.path)
+	if err != nil {
+		return change, t.leftAlone(err)
+	}
+	made := r.Made[t.path]
+	text, err := t.part.remove(file.Text, made)
+	if err == nil && text != file.Text {
+		change.Changed = true
+		if rest := strings.Join(strings.Fields(text), ""); (rest == "" || rest == "{}") && made.has(wholeFile) {
+			err = t.delete()
+		} else {
+			err = file.Write(text)
+		}
+	}
+	if err == nil && t.repo != nil {
+		return change, t.repo.Unhide(ctx, t.name)
+	}
+	return change, t.leftAlone(err)
+}
+
+func (t target) delete() error {
+	if err := os.Remove(t.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for dir := filepath.Dir(t.path); strings.HasPrefix(dir, t.top+string(filepath.Separator)); dir = filepath.Dir(dir) {
+		if os.Remove(dir) != nil {
+			break
+		}
+	}
+	return nil
+}
