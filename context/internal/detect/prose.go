@@ -1,0 +1,129 @@
+package detect
+
+import (
+	"html"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+var (
+	image     = pattern(`!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])?|\|[\w -]+\|_?(?:\s|$)|(?i:<img\b[^>]*>)`)
+	link      = pattern(`\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])|(?is:<a\b[^>]*>(.*?)</a>)|\x60([^\x60<]+?)\s*<[^>]+>\x60_+`)
+	shortcut  = pattern(`(^|\s)\[([\pL\x60*][^\[\]]*)\]`)
+	tag       = pattern(`(?i)</?(?:a|b|i|u|p|em|strong|code|kbd|sub|sup|div|span|h[1-6]|br|hr|center|small|picture|source|samp|font|blockquote)\b[^>]*>`)
+	emphasis  = pattern(`(^|[\s(])(?:\*{1,3}([^\s*](?:[^*]*[^\s*])?)\*{1,3}|_{1,3}([^\s_](?:[^_]*[^\s_])?)_{1,3})($|[\s.,:;!?)'’-])`)
+	emojiName = pattern(`(^|\s):[a-z][a-z_0-9+-]*:`)
+	escape    = pattern(`\\([*_\[\]()#.<>-])`)
+)
+
+// plain returns inline Markdown or HTML as one line of text, without images,
+// emphasis or emoji. Code keeps its backticks.
+func plain(s string) string {
+	s = link().ReplaceAllString(image().ReplaceAllString(s, ""), "$1$2$3")
+	s = shortcut().ReplaceAllString(s, "$1$2")
+	// Every other piece is inside backticks, where markup is literal.
+	pieces := strings.Split(strings.ReplaceAll(s, "``", "`"), "`")
+	for i := 0; i < len(pieces); i += 2 {
+		pieces[i] = tag().ReplaceAllStringFunc(pieces[i], func(t string) string {
+			if strings.HasPrefix(strings.ToLower(t), "<br") {
+				return " "
+			}
+			return ""
+		})
+		pieces[i] = html.UnescapeString(escape().ReplaceAllString(emojiName().ReplaceAllString(pieces[i], "$1"), "$1"))
+	}
+	s = strings.Join(pieces, "`")
+	for range 2 { // neighbours share the space between them
+		s = emphasis().ReplaceAllString(s, "$1$2$3$4")
+	}
+	return text.Line(strings.Map(func(r rune) rune {
+		if r > 0x2122 && unicode.Is(unicode.So, r) || r == 0xfe0f || r == 0x200d {
+			return -1
+		}
+		return r
+	}, s))
+}
+
+// mostlyLinks reports whether inline text is a row of badges or links.
+func mostlyLinks(raw string) bool {
+	rest := plain(link().ReplaceAllString(image().ReplaceAllString(raw, ""), ""))
+	return len(text.Words(rest)) < 2 || strings.Count(rest, "|")+strings.Count(rest, "·")+strings.Count(rest, "•") > 1
+}
+
+var abbreviation = pattern(`(?i)(?:\b(?:e\.g|i\.e|etc|vs|a\.k\.a|aka|incl|inc|approx|cf|dr|mr|st)|\s\pL)\.$`)
+
+// sentences splits a line of plain text.
+func sentences(s string) []string {
+	var all []string
+	start := 0
+	for i, r := range s {
+		end := i + utf8.RuneLen(r)
+		latin := strings.ContainsRune(".!?", r) && strings.HasPrefix(s[end:], " ") &&
+			!abbreviation().MatchString(s[max(start, end-10):end]) && strings.Count(s[start:end], "(") <= strings.Count(s[start:end], ")")
+		if latin || strings.ContainsRune("。！？", r) {
+			all, start = append(all, strings.TrimSpace(s[start:end])), end
+		}
+	}
+	if rest := strings.TrimSpace(s[start:]); rest != "" {
+		all = append(all, rest)
+	}
+	return all
+}
+
+func firstSentence(s string) string {
+	if all := sentences(s); len(all) > 0 {
+		return all[0]
+	}
+	return ""
+}
+
+// capital starts s with a capital letter, unless its first word is a name in code.
+func capital(s string) string {
+	word, _, _ := strings.Cut(s, " ")
+	r, size := utf8.DecodeRuneInString(s)
+	if size == 0 || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
+		return s
+	}
+	return string(unicode.ToUpper(r)) + s[size:]
+}
+
+func wordCount(s string) int { return len(text.Words(s)) }
+
+// terms is the set of words that carry a text's meaning, cut to their stems.
+type terms map[string]bool
+
+const fillers = " a an the and or of to in on for with by from at as is are be was it its this that we our you your i can will" +
+	" should must please use using used add fix update make new not no never always do don t s instead into when all "
+
+func termsOf(s string) terms {
+	set := terms{}
+	for _, word := range text.Words(s) {
+		if strings.Contains(fillers, " "+word+" ") {
+			continue
+		}
+		for _, suffix := range []string{"ing", "ed", "es", "s", "e"} {
+			if stem, ok := strings.CutSuffix(word, suffix); ok && len(stem) >= 3 {
+				word = stem
+				break
+			}
+		}
+		set[word] = true
+	}
+	return set
+}
+
+func (t terms) shared(other terms) int {
+	n := 0
+	for word := range t {
+		if other[word] {
+			n++
+		}
+	}
+	return n
+}
+
+// within reports whether t has words, and other has them all.
+func (t terms) within(other terms) bool { return len(t) > 0 && t.shared(other) == len(t) }

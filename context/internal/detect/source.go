@@ -1,0 +1,136 @@
+package detect
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+const maxSource = 1 << 20
+
+var (
+	errBinary     = errors.New("binary")
+	errNotRegular = errors.New("not a regular file")
+)
+
+// readText returns the text of a regular file of at most limit bytes.
+func readText(name string, limit int64) (string, error) {
+	info, err := os.Lstat(name)
+	switch {
+	case err != nil:
+		return "", disk.Cause(err)
+	case !info.Mode().IsRegular():
+		return "", errNotRegular
+	case info.Size() > limit:
+		return "", fmt.Errorf("larger than %d MiB", limit>>20)
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return "", disk.Cause(err)
+	}
+	defer func() { _ = f.Close() }()
+	data := make([]byte, info.Size())
+	n, err := io.ReadFull(f, data)
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return "", disk.Cause(err)
+	}
+	// Some editors end a file with padding.
+	if data = data[:n]; text.UTF16Order(data) == nil {
+		if data = bytes.TrimRight(data, "\x00\x1a"); bytes.IndexByte(data, 0) >= 0 {
+			return "", errBinary
+		}
+	}
+	return text.Decode(data), nil
+}
+
+// list returns the paths in a folder of the worktree.
+func (e *Evidence) list(folder string) []string {
+	entries, err := os.ReadDir(e.project.Repo.Path(folder))
+	if errors.Is(err, fs.ErrPermission) {
+		e.skip(folder+"/", disk.Cause(err).Error())
+	}
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = path.Join(folder, entry.Name())
+	}
+	return paths
+}
+
+// named returns those of the paths that have one of the names, in any case, in
+// the order of the names.
+func named(paths []string, names ...string) []string {
+	var found []string
+	for _, name := range names {
+		for _, p := range paths {
+			if strings.EqualFold(path.Base(p), name) {
+				found = append(found, p)
+			}
+		}
+	}
+	return found
+}
+
+func (e *Evidence) holds(path string) bool {
+	_, found := slices.BinarySearch(e.project.Files, path)
+	return found
+}
+
+// read returns the text of a file that checkpoints hold. What the user keeps
+// out of checkpoints must not get into one by way of a fact.
+func (e *Evidence) read(path string) (string, bool) {
+	s, ok := e.readLocal(path, maxSource)
+	if ok && !e.holds(path) {
+		e.skip(path, "left out of checkpoints")
+		return "", false
+	}
+	return s, ok
+}
+
+// readLocal returns the text of a file in the worktree, even an ignored one. A
+// link is followed only to a file that checkpoints hold.
+func (e *Evidence) readLocal(path string, limit int64) (string, bool) {
+	target, err := e.resolve(path)
+	if err == nil && e.seen[target] {
+		return "", false
+	}
+	var s string
+	if err == nil {
+		e.seen[target] = true
+		s, err = readText(e.project.Repo.Path(target), limit)
+	}
+	if err != nil {
+		e.skip(path, err.Error())
+	}
+	return s, err == nil
+}
+
+func (e *Evidence) resolve(path string) (string, error) {
+	root, err := filepath.EvalSymlinks(e.project.Repo.Root)
+	if err != nil {
+		return "", disk.Cause(err)
+	}
+	full, err := filepath.EvalSymlinks(e.project.Repo.Path(path))
+	if err != nil {
+		return "", disk.Cause(err)
+	}
+	target, _ := filepath.Rel(root, full)
+	if target = filepath.ToSlash(target); target != path && !e.holds(target) {
+		return "", errors.New("a link to a file that is not part of the project")
+	}
+	return target, nil
+}
+
+// lineOf returns the number of the first line of s that holds part, or else 1.
+func lineOf(s, part string) int {
+	return 1 + strings.Count(s[:max(0, strings.Index(s, part))], "\n")
+}
