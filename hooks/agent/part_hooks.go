@@ -146,7 +146,8 @@ func (p hookPart) remove(text string, made made) (string, error) {
 		return text, nil
 	}
 	made.prune(doc, hooksPath)
-	inUse := slices.ContainsFunc(doc.Names(hooksPath), func(event string) bool { return !doc.IsEmpty(hooksPath.Child(event)) })
+	// Hooks that the user has put in a file of ours rely on its version.
+	inUse := made.has(wholeFile) && slices.ContainsFunc(doc.Names(hooksPath), func(event string) bool { return !doc.IsEmpty(hooksPath.Child(event)) })
 	if p.version != 0 && made.has(versionPath.String()) && !inUse {
 		doc.Delete(versionPath)
 	}
