@@ -142,7 +142,7 @@ func CheckLength(s string) error {
 func mapText(n yamltree.Node, f func(string) string) yamltree.Node {
 	switch n.Key {
 	case "id", "clock", "_clocks", "of", "name", "task", "status", "type", "kind", "origin", "from", "links",
-		"agent", "session", "action", "checkpoint", "safety", "replaced_by", "purged", "source":
+		"agent", "session", "action", "checkpoint", "safety", "replaced_by", "source":
 		return n
 	}
 	if n.Kind == yamltree.String {

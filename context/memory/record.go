@@ -19,7 +19,6 @@ type Record struct {
 	Dropped    bool     `json:"dropped"`
 	Clock      int      `json:"-" yaml:"clock"`
 	ReplacedBy git.ID   `json:"replaced_by,omitempty"` // what a purge made of it
-	Purged     []string `json:"purged,omitempty"`      // what a purge took out, as rules that only it reads
 	Runs       []Run    `json:"runs,omitempty"`        // oldest first
 	Unknown    Unknown  `json:"-"`
 }
@@ -142,7 +141,6 @@ func (r Record) Merge(other Record) Record {
 	r.Dropped = r.Dropped && !r.Kept
 	r.Version = max(r.Version, other.Version, Version)
 	r.ReplacedBy = max(r.ReplacedBy, other.ReplacedBy)
-	r.Purged = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Purged, other.Purged))))
 	r.Runs = mergeRuns(r.Runs, other.Runs)
 
 	r.Unknown = slices.Concat(r.Unknown, other.Unknown)

@@ -1,0 +1,210 @@
+package organize
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+// The comparisons err towards "different": a note that is wrongly archived stops
+// reaching agents, while a duplicate only takes room.
+const (
+	filler    = " a an the is are was were be been it its this that these those we i you our of in on at to for with and so please really just do does should must always need needs s "
+	negations = " not no never don doesn didn isn aren cannot won shouldn mustn avoid stop without "
+)
+
+func among(list, word string) bool { return strings.Contains(list, " "+word+" ") }
+
+// note is a note with its words.
+type note struct {
+	*memory.Note
+	all     []string
+	words   []string // without filler, negations and endings
+	negated bool
+	earlier []*note // older notes that share a rare word
+}
+
+func read(n *memory.Note) *note {
+	whole := cmp.Or(n.Detail, n.Text)
+	read := &note{Note: n, all: text.Words(strings.NewReplacer("++", "pp", "#", "sharp ").Replace(whole))}
+	for _, word := range read.all {
+		switch {
+		case among(negations, word):
+			read.negated = !read.negated
+		case among(filler, word), read.negated && (word == "t" || word == "longer"):
+		default:
+			read.words = append(read.words, stem(word))
+		}
+	}
+	return read
+}
+
+func stem(word string) string {
+	for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
+		if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= 2 && word != "https" {
+			return root
+		}
+	}
+	return word
+}
+
+// findNeighbours bounds the pairs that are compared, however many notes there are.
+func findNeighbours(notes []*note) {
+	const rareWords, perWord = 4, 12
+	count, holders := map[string]int{}, map[string][]*note{}
+	keys := make([][]string, len(notes))
+	for i, n := range notes {
+		keys[i] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.words, n.Files, []string{strings.Join(n.words, " ")}))))
+		for _, key := range keys[i] {
+			count[key]++
+		}
+	}
+	for i, n := range notes {
+		shared := slices.DeleteFunc(slices.Clone(keys[i]), func(key string) bool { return len(holders[key]) == 0 })
+		slices.SortStableFunc(shared, func(a, b string) int { return count[a] - count[b] })
+		for _, key := range shared[:min(len(shared), rareWords)] {
+			for _, other := range slices.Backward(holders[key][max(0, len(holders[key])-perWord):]) {
+				if !slices.Contains(n.earlier, other) {
+					n.earlier = append(n.earlier, other)
+				}
+			}
+		}
+		for _, key := range keys[i] {
+			holders[key] = append(holders[key], n)
+		}
+	}
+}
+
+func shared(a, b *note) (count int) {
+	for i, word := range a.words {
+		if slices.Contains(b.words, word) && !slices.Contains(a.words[:i], word) {
+			count++
+		}
+	}
+	return count
+}
+
+// difference returns the words that only a has, and those that only b has.
+func difference(a, b *note) (onlyA, onlyB []string) {
+	for _, span := range text.DiffWords(strings.Join(a.words, " "), strings.Join(b.words, " ")) {
+		switch span.Change {
+		case text.Removed:
+			onlyA = append(onlyA, strings.Fields(span.Text)...)
+		case text.Added:
+			onlyB = append(onlyB, strings.Fields(span.Text)...)
+		}
+	}
+	return onlyA, onlyB
+}
+
+// alike is the cheap test that comes before a word-by-word comparison.
+func alike(a, b *note) bool { return 2*shared(a, b) >= max(len(a.words), len(b.words)) }
+
+// duplicates reports whether one note says what the other does, and at most a
+// little more.
+func duplicates(a, b *note) bool {
+	switch {
+	case len(a.words) == 0 || len(b.words) == 0:
+		return a.Text == b.Text
+	case a.negated != b.negated:
+		return false
+	case slices.Equal(a.words, b.words):
+		return true
+	case !alike(a, b):
+		return false
+	}
+	onlyA, onlyB := difference(a, b)
+	if len(onlyA) == 1 && len(onlyB) == 1 {
+		return isTypo(onlyA[0], onlyB[0])
+	}
+	extra := slices.Concat(onlyA, onlyB)
+	return (len(onlyA) == 0 || len(onlyB) == 0) && !slices.ContainsFunc(extra, hasDigit) &&
+		3*len(extra) <= max(len(a.words), len(b.words))
+}
+
+// isTypo reports whether two long words differ by a letter that is missing from
+// the middle of one, or by two that changed places.
+func isTypo(a, b string) bool {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	if len(b) < 5 || hasDigit(a+b) {
+		return false
+	}
+	for i := 1; i < len(a)-1; i++ {
+		if a[:i]+a[i+1:] == b || a[:i]+a[i+1:i+2]+a[i:i+1]+a[i+2:] == b {
+			return true
+		}
+	}
+	return false
+}
+
+func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
+
+func related(a, b *note) bool {
+	if slices.ContainsFunc(a.Files, func(path string) bool { return slices.Contains(b.Files, path) }) {
+		return true
+	}
+	both := shared(a, b)
+	return both >= 2 && 4*both >= len(a.words)+len(b.words)-both
+}
+
+// replaces reports whether a later note says that an earlier one no longer holds.
+func replaces(later, earlier *note) bool {
+	if named := slices.Index(later.all, earlier.ID); named > 0 {
+		return among(" replaces supersedes corrects ", later.all[named-1])
+	}
+	switch {
+	case len(earlier.words) < 2:
+		return false
+	case slices.Equal(later.words, earlier.words):
+		return later.negated != earlier.negated
+	case later.negated || earlier.negated:
+		return false
+	}
+	return setsAnew(later, earlier) || choosesAnew(later, earlier)
+}
+
+// setsAnew knows "the timeout is 30s" after "the timeout is 5s", and "the cache
+// is now on disk" after "the cache is in memory".
+func setsAnew(later, earlier *note) bool {
+	same := 0
+	for same < min(len(later.all), len(earlier.all)) && later.all[same] == earlier.all[same] {
+		same++
+	}
+	if same < 2 || same == len(later.all) || same == len(earlier.all) || !among(" is are ", later.all[same-1]) {
+		return false
+	}
+	was, now := earlier.all[same:], later.all[same:]
+	if now[0] == "now" {
+		now = now[1:]
+		if len(now) > 0 && now[0] == was[0] && among(" in on at under ", was[0]) {
+			return !slices.Equal(was, now)
+		}
+	}
+	words := func(all []string) []string { return slices.DeleteFunc(slices.Clone(all), hasDigit) }
+	return len(now) > 0 && hasDigit(was[0]) && hasDigit(now[0]) && !slices.Equal(was, now) && slices.Equal(words(was), words(now))
+}
+
+// choosesAnew knows "use Postgres instead of SQLite for storage", and "switched
+// from SQLite to Postgres for storage", after "use SQLite for storage": the later
+// note rejects a word of the earlier, and has all its other words.
+func choosesAnew(later, earlier *note) bool {
+	rejects := func(n *note) string {
+		for i := 2; i < len(n.all); i++ {
+			if among(" instead_of rather_than switched_from moved_from migrated_from changed_from ", n.all[i-2]+"_"+n.all[i-1]) {
+				if at := slices.IndexFunc(n.all[i:], func(w string) bool { return !among(filler, w) }); at >= 0 {
+					return stem(n.all[i+at])
+				}
+			}
+		}
+		return ""
+	}
+	rejected := rejects(later)
+	return rejected != "" && rejected != rejects(earlier) && slices.Contains(earlier.words, rejected) &&
+		!slices.ContainsFunc(earlier.words, func(w string) bool { return w != stem("use") && !slices.Contains(later.words, w) })
+}

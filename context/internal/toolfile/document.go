@@ -1,0 +1,146 @@
+package toolfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+const (
+	start = "<!-- git-checkpoint:start -->"
+	end   = "<!-- git-checkpoint:end -->"
+	bom   = "\ufeff"
+
+	importAgents = "@AGENTS.md\n\n"
+)
+
+// document is a tool file, taken apart around our block.
+type document struct {
+	before, after string
+	body          string // between the markers, with LF line endings
+	marked        bool
+	newline       string
+	utf16         binary.ByteOrder // nil for any encoding that extends ASCII
+}
+
+// HasBlock reports whether a file's content holds our block, or part of one.
+func HasBlock(data []byte) bool { return len(markers(text.Decode(data))) > 0 }
+
+func parse(data []byte) (document, error) {
+	d, content := document{newline: "\n", utf16: text.UTF16Order(data)}, string(data)
+	if d.utf16 != nil {
+		units := make([]uint16, len(data)/2)
+		_, _ = binary.Decode(data, d.utf16, units) // cannot be short; the next check sees an odd byte
+		content = string(utf16.Decode(units))
+	}
+	if strings.Contains(content, "\x00") || !bytes.Equal(d.encode(content), data) {
+		return d, errors.New("it is not text")
+	}
+	if first := strings.IndexByte(content, '\n'); first > 0 && content[first-1] == '\r' {
+		d.newline = "\r\n"
+	}
+	found := markers(content)
+	for i, m := range found {
+		if m.opens && (i+1 == len(found) || found[i+1].opens) {
+			return d, unpaired(m, "end", end)
+		} else if !m.opens && (i == 0 || !found[i-1].opens) {
+			return d, unpaired(m, "start", start)
+		}
+	}
+	if len(found) == 0 {
+		d.before = content
+		return d, nil
+	}
+	d.marked, d.before = true, content[:found[0].from]
+	d.body = strings.ReplaceAll(content[found[0].to:found[1].from], "\r\n", "\n")
+	// Further blocks, as a merge can leave them, are dropped.
+	for i := 1; i < len(found); i += 2 {
+		stop := len(content)
+		if i+1 < len(found) {
+			stop = found[i+1].from
+		}
+		d.after += content[found[i].to:stop]
+	}
+	return d, nil
+}
+
+func unpaired(m marker, which, missing string) error {
+	return advice.With(fmt.Errorf("the marker on line %d has no %s marker", m.line, which),
+		"put back the line '%s', or delete what is left of the block; then run 'git checkpoint context write'", missing)
+}
+
+// marker is a line that holds nothing but a marker.
+type marker struct {
+	from, to, line int
+	opens          bool
+}
+
+// markers passes over those in a closed code fence: there the user quotes them.
+func markers(content string) []marker {
+	var (
+		found      []marker
+		fence      string
+		atFence    int
+		at, number int
+	)
+	for line := range strings.Lines(content) {
+		number++
+		m := marker{from: at, to: at + len(line), line: number}
+		if at == 0 && strings.HasPrefix(line, bom) {
+			line, m.from = line[len(bom):], len(bom)
+		}
+		at, line = m.to, strings.TrimSpace(line)
+		switch {
+		case strings.HasPrefix(line, "<!--"):
+			if m.opens = isMarker(line, start); m.opens || isMarker(line, end) {
+				found = append(found, m)
+			}
+		case fence == "" && (strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`") || strings.HasPrefix(line, "~~~")):
+			fence, atFence = line[:len(line)-len(strings.TrimLeft(line, line[:1]))], len(found)
+		case fence != "" && strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "":
+			fence, found = "", found[:atFence]
+		}
+	}
+	return found
+}
+
+func isMarker(line, marker string) bool {
+	return strings.EqualFold(strings.Join(strings.Fields(line), ""), strings.ReplaceAll(marker, " ", ""))
+}
+
+// generated reports whether the file holds nothing that we did not write.
+func (d document) generated(header string) bool {
+	before := strings.ReplaceAll(strings.TrimPrefix(d.before, bom), "\r\n", "\n")
+	return d.marked && before == header && strings.TrimSpace(d.after) == ""
+}
+
+// with returns the file with body as its block. A new block goes at the end,
+// after one more line ending.
+func (d document) with(body string) []byte {
+	if !d.marked {
+		d.before += d.newline
+	}
+	return d.encode(d.before + strings.ReplaceAll(start+"\n"+body+end+"\n", "\n", d.newline) + d.after)
+}
+
+// without returns the file as it was before it had a block.
+func (d document) without() []byte {
+	if trimmed := strings.TrimSuffix(d.before, d.newline); d.marked && (d.after == "" || strings.HasSuffix(trimmed, "\n")) {
+		d.before = trimmed
+	}
+	return d.encode(d.before + d.after)
+}
+
+func (d document) encode(content string) []byte {
+	if d.utf16 == nil {
+		return []byte(content)
+	}
+	data, _ := binary.Append(nil, d.utf16, utf16.Encode([]rune(content))) // cannot fail for []uint16
+	return data
+}

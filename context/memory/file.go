@@ -1,0 +1,78 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/yamltree"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// lockPatience is how long a writer waits for the others.
+const lockPatience = time.Minute
+
+// File is a live context on disk. It is replaced whole, so readers need no lock.
+type File struct {
+	Path   string
+	Repair string // a hint for when it does not parse
+}
+
+// Bytes returns the file as it is, or nil if there is none.
+func (f File) Bytes() ([]byte, error) {
+	info, err := os.Stat(f.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var data []byte
+	if err == nil {
+		err = checkSize(int(min(info.Size(), MaxSize+1)))
+	}
+	if err == nil {
+		data, err = os.ReadFile(f.Path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read '%s': %w", f.Path, disk.Cause(err))
+	}
+	return data, nil
+}
+
+// Load reads the context. A missing file is an empty one.
+func (f File) Load() (*Context, error) {
+	data, err := f.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	return f.Parse(data)
+}
+
+// Parse reads data as the file's content, so that a fault names file and line.
+func (f File) Parse(data []byte) (*Context, error) {
+	c, err := Parse(data)
+	if fault, ok := errors.AsType[*yamltree.Error](err); ok && fault.Line > 0 {
+		return nil, advice.With(fmt.Errorf("bad YAML in '%s', %w", f.Path, err), "%s", f.Repair)
+	} else if err != nil {
+		return nil, advice.With(fmt.Errorf("cannot read '%s': %w", f.Path, err), "%s", f.Repair)
+	}
+	return c, nil
+}
+
+// Lock keeps other writers out, from before Load until after Store.
+func (f File) Lock(ctx context.Context) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	return disk.Lock(ctx, f.Path+".lock")
+}
+
+// Store replaces the file, durably.
+func (f File) Store(c *Context) error {
+	data := c.Marshal()
+	if err := checkSize(len(data)); err != nil {
+		return advice.With(err, "'git checkpoint context edit' lets you delete what is no longer needed")
+	}
+	return disk.WriteFile(f.Path, data, 0o600)
+}
