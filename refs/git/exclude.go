@@ -39,6 +39,15 @@ func (r *Repo) Unhide(ctx context.Context, paths ...string) error {
 	})
 }
 
+// Hidden returns those of the paths that Hide holds for.
+func (r *Repo) Hidden(paths ...string) (hidden []string, err error) {
+	_, _, err = withHidden(filepath.Join(r.CommonDir, "info", "exclude"), func(rules []string) []string {
+		hidden = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !slices.Contains(rules, ruleFor(path)) })
+		return rules
+	})
+	return hidden, err
+}
+
 func ruleFor(path string) string {
 	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(path)
 }
