@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
@@ -36,9 +37,13 @@ func (r *Repo) revList(ctx context.Context, span Span, args ...string) ([]byte, 
 }
 
 // Commits lists the commits of a span, at most limit of them unless that is
-// zero, and the commits just outside it that are their parents.
-func (r *Repo) Commits(ctx context.Context, span Span, limit int) (inside, boundary []ID, err error) {
+// zero, and the commits just outside it that are their parents. Unless remote
+// is "", what that remote's branches were last seen to hold is outside too.
+func (r *Repo) Commits(ctx context.Context, span Span, remote string, limit int) (inside, boundary []ID, err error) {
 	args := []string{"--boundary"}
+	if remote != "" {
+		args = append(args, "--not", "--remotes="+remote)
+	}
 	if limit > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(limit))
 	}
@@ -51,6 +56,32 @@ func (r *Repo) Commits(ctx context.Context, span Span, limit int) (inside, bound
 		}
 	}
 	return inside, boundary, err
+}
+
+// Lineage is a commit's time and parents, as the commit itself states them.
+type Lineage struct {
+	Time    time.Time
+	Parents []ID
+}
+
+// Lineages reads those of the commits that are here, whatever is cut off.
+func (r *Repo) Lineages(ctx context.Context, commits []ID) (map[ID]Lineage, error) {
+	found := make(map[ID]Lineage, len(commits))
+	return found, r.ReadBlobs(ctx, commits, func(id ID, data []byte) error {
+		header, _, _ := strings.Cut(string(data), "\n\n")
+		var lineage Lineage
+		for line := range strings.Lines(header) {
+			switch f := strings.Fields(line); {
+			case len(f) == 2 && f[0] == "parent":
+				lineage.Parents = append(lineage.Parents, ID(f[1]))
+			case len(f) > 2 && f[0] == "committer":
+				seconds, _ := strconv.ParseInt(f[len(f)-2], 10, 64)
+				lineage.Time = time.Unix(seconds, 0)
+			}
+		}
+		found[id] = lineage
+		return nil
+	})
 }
 
 // SpanSize returns the bytes that the objects of a span take on this disk.

@@ -13,7 +13,7 @@ import (
 // frugal bounds the memory that git takes to make or read a pack of any size.
 var frugal = []string{
 	"-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=8m", "-c", "core.deltaBaseCacheLimit=32m",
-	"-c", "core.bigFileThreshold=32m", "-c", "pack.windowMemory=32m", "-c", "pack.deltaCacheSize=16m", "-c", "pack.threads=1",
+	"-c", "pack.windowMemory=32m", "-c", "pack.deltaCacheSize=16m", "-c", "pack.threads=1",
 }
 
 // Span is a stretch of history: what Tips reach and Known do not, with the

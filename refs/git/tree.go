@@ -24,7 +24,11 @@ func parseMode(s string) Mode {
 // ListTree lists everything in a tree or commit, or only at and below paths.
 // The empty ID is the empty tree.
 func (r *Repo) ListTree(ctx context.Context, tree ID, paths ...string) ([]Entry, error) {
-	records, err := r.command(ctx, append([]string{"ls-tree", "-r", "-z", "--full-tree", r.orEmpty(tree), "--"}, paths...)...).fields()
+	return r.listTree(ctx, append([]string{"-r", r.orEmpty(tree), "--"}, paths...)...)
+}
+
+func (r *Repo) listTree(ctx context.Context, args ...string) ([]Entry, error) {
+	records, err := r.command(ctx, append([]string{"ls-tree", "-z", "--full-tree"}, args...)...).fields()
 	entries := make([]Entry, 0, len(records))
 	for _, record := range records {
 		meta, path, _ := strings.Cut(record, "\t")

@@ -1,0 +1,94 @@
+package store
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+var (
+	userInfo    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)([a-z][a-z0-9+.-]*://)([^/\s]*)@`) })
+	urlQuery    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(https?://[^\s?']*)\?[^\s']*`) })
+	rcloneValue = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(,\w*(?:pass|key|token|secret|sas_url|headers)\w*=)('[^']*'|"[^"]*"|[^,:]*)`)
+	})
+)
+
+// Redact takes the credentials out of every address in text. The user name of
+// an ssh URL stays, since it is needed and no secret.
+func Redact(text string) string {
+	text = userInfo().ReplaceAllStringFunc(text, func(match string) string {
+		scheme, user, _ := strings.Cut(match, "://")
+		if name, _, _ := strings.Cut(strings.TrimSuffix(user, "@"), ":"); strings.Contains(strings.ToLower(scheme), "ssh") {
+			return scheme + "://" + name + "@"
+		}
+		return scheme + "://"
+	})
+	return rcloneValue().ReplaceAllString(urlQuery().ReplaceAllString(text, "$1"), "$1...")
+}
+
+// Normalize returns the form in which all the URLs of one repository agree:
+// "host/path" without scheme, user, port or ".git", or a clean absolute path.
+// A relative path is taken from dir.
+func Normalize(url, dir string) string {
+	if path, ok := localPath(url, dir); ok {
+		return strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(realPath(path)), ".git"), "/")
+	}
+	url = Redact(url)
+	var host, path string
+	if _, rest, ok := strings.Cut(url, "://"); ok {
+		host, path, _ = strings.Cut(rest, "/")
+	} else {
+		host, path, _ = strings.Cut(url, ":")
+	}
+	host = host[strings.LastIndex(host, "@")+1:]
+	if i := strings.LastIndex(host, ":"); i > strings.LastIndex(host, "]") {
+		host = host[:i]
+	}
+	return strings.ToLower(host + "/" + strings.TrimSuffix(strings.Trim(path, "/"), ".git"))
+}
+
+// isURL reports whether git reads spec as a URL, in the scp form too.
+func isURL(spec string) bool {
+	colon := strings.IndexByte(spec, ':')
+	return colon > 0 && !strings.ContainsAny(spec[:colon], `/\`) && filepath.VolumeName(spec) == ""
+}
+
+// localPath returns the absolute path that spec names on this machine, if it does.
+func localPath(spec, dir string) (string, bool) {
+	if path, ok := strings.CutPrefix(spec, "file://"); ok {
+		if trimmed := strings.TrimPrefix(path, "/"); filepath.VolumeName(trimmed) != "" {
+			path = trimmed
+		}
+		return filepath.Clean(path), true
+	}
+	if isURL(spec) {
+		return "", false
+	}
+	if home, err := os.UserHomeDir(); err == nil && (spec == "~" || strings.HasPrefix(filepath.ToSlash(spec), "~/")) {
+		return filepath.Join(home, spec[1:]), true
+	}
+	if !filepath.IsAbs(spec) {
+		spec = filepath.Join(dir, spec)
+	}
+	path, err := filepath.Abs(spec)
+	return path, err == nil
+}
+
+// realPath resolves the symbolic links in as much of path as exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
+}

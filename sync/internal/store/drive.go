@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// Drive is a cloud drive that has a name of its own as a destination.
+type Drive struct {
+	Name    string // as typed
+	Title   string
+	Backend string // rclone's type
+	advice  string
+	options []string
+}
+
+// Drives lists them.
+func Drives() []Drive {
+	return []Drive{
+		{
+			"gdrive", "Google Drive", "drive",
+			"Google needs a client id and secret of your own: https://rclone.org/drive/#making-your-own-client-id\n" +
+				"Use the same ones on every machine, since the sign-in sees only the files that it made.\n",
+			[]string{"scope=drive.file"},
+		},
+		{"onedrive", "OneDrive", "onedrive", "", nil},
+		{"dropbox", "Dropbox", "dropbox", "", nil},
+	}
+}
+
+// Remotes returns the specs of the user's rclone remotes of this drive's type.
+func (d Drive) Remotes(ctx context.Context) ([]string, error) {
+	out, err := runRclone(ctx, nil, "listremotes", "--long")
+	var specs []string
+	for line := range strings.Lines(string(out)) {
+		name, rest, _ := strings.Cut(line, ":")
+		if f := strings.Fields(rest); len(f) > 0 && f[0] == d.Backend {
+			specs = append(specs, "rclone:"+name+":")
+		}
+	}
+	return specs, err
+}
+
+// remoteName is one that no remote of the user's own is likely to have, since
+// rclone would overwrite it.
+func (d Drive) remoteName() string { return "git-checkpoint-" + d.Name }
+
+// NotSignedIn is the error for a drive with no remote, where nobody can be asked.
+func (d Drive) NotSignedIn() error {
+	return advice.With(fmt.Errorf("rclone is not signed in to %s", d.Title),
+		"run this command at a terminal, or first 'rclone config create %s %s --all'", d.remoteName(), d.Backend)
+}
+
+// SignIn runs rclone's own dialogue at the terminal, and returns the new
+// remote's spec. Without a browser, rclone has the user sign in on another machine.
+func (d Drive) SignIn(ctx context.Context, browser bool, ask func(question string, secret bool) (string, error), in io.Reader, out io.Writer) (string, error) {
+	_, _ = io.WriteString(out, d.advice)
+	args := append([]string{"config", "create", d.remoteName(), d.Backend, "--no-output"}, d.options...)
+	questions := [][2]string{}
+	if d.Backend == "drive" {
+		questions = append(questions, [2]string{"client_id", "Client id"}, [2]string{"client_secret", "Client secret"})
+	}
+	authorize := "rclone authorize " + d.Backend
+	for _, q := range questions {
+		answer, err := ask(q[1], q[0] != "client_id")
+		if err != nil {
+			return "", err
+		}
+		args = append(args, q[0]+"="+strings.TrimSpace(answer))
+		authorize += " <" + strings.ToLower(q[1]) + ">"
+	}
+	if !browser {
+		_, _ = fmt.Fprintf(out, "On a machine with a browser, run: %s\n", authorize)
+		token, err := ask("Paste the token that it prints", true)
+		if err != nil {
+			return "", err
+		}
+		args = append(args, "config_is_local=false", "config_token="+strings.TrimSpace(token))
+	}
+	c := exec.CommandContext(ctx, "rclone", args...)
+	c.Stdin, c.Stdout, c.Stderr = in, out, out
+	if err := c.Run(); err != nil {
+		// A remote with no token would be taken for a working one next time.
+		_, _ = runRclone(context.WithoutCancel(ctx), nil, "config", "delete", d.remoteName())
+		return "", advice.With(fmt.Errorf("cannot sign in to %s: rclone: %w", d.Title, err), "set up a remote with 'rclone config', then connect again")
+	}
+	return "rclone:" + d.remoteName() + ":", nil
+}

@@ -1,0 +1,299 @@
+package vault
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"filippo.io/age"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
+)
+
+const (
+	identityVariable   = "GIT_CHECKPOINT_IDENTITY"
+	passphraseVariable = "GIT_CHECKPOINT_PASSPHRASE"
+
+	// Folder holds a destination's markers: one file for each key, which says
+	// that it is in use. A passphrase's marker holds the key itself.
+	Folder           = "keys"
+	passphraseMarker = ".passphrase.age"
+	keyFileMarker    = ".keyfile.age"
+
+	workFactor    = 17 // scrypt takes 128 MiB
+	maxWorkFactor = 20
+	maxKeyFile    = 64 << 10
+)
+
+// Ring finds keys: in the environment, among those that this machine has used
+// before, or by asking.
+type Ring struct {
+	Dir string // where this machine remembers keys
+	// Ask reads a secret at the terminal. It is nil when there is none.
+	Ask func(question string) (string, error)
+}
+
+// Markers returns those of a store's files that mark it as encrypted.
+func Markers(files map[string]string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
+		id := markerID(name)
+		return path.Dir(name) != Folder || len(id) != 24 || strings.Trim(id, "0123456789abcdef") != "" ||
+			path.Base(name) != id+passphraseMarker && path.Base(name) != id+keyFileMarker
+	})
+}
+
+func markerID(name string) string {
+	id, _, _ := strings.Cut(path.Base(name), ".")
+	return id
+}
+
+func readKeys(file string) ([]*Key, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the key file '%s': %w", file, disk.Cause(err))
+	}
+	defer func() { _ = f.Close() }()
+	data, err := io.ReadAll(io.LimitReader(f, maxKeyFile))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the key file '%s': %w", file, disk.Cause(err))
+	}
+	if file, err = filepath.Abs(file); err != nil {
+		return nil, err
+	}
+	return parseKeys(text.Decode(data), file)
+}
+
+// pick returns the key in a file that has one of the ids.
+func pick(file string, ids ...string) (*Key, error) {
+	keys, err := readKeys(file)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		if slices.Contains(ids, key.ID()) {
+			return key, nil
+		}
+	}
+	return nil, advice.With(fmt.Errorf("wrong key: the destination is not encrypted with '%s'", file),
+		"set %s to the key file that it was connected with", identityVariable)
+}
+
+// Recall returns a key that this machine has used, or nil if it is gone. A key
+// file named in the environment must be that key.
+func (r Ring) Recall(id string) (*Key, error) {
+	if file := os.Getenv(identityVariable); file != "" {
+		return pick(file, id)
+	}
+	file, _ := os.ReadFile(filepath.Join(r.Dir, id+".path"))
+	key, _ := pick(cmp.Or(string(file), filepath.Join(r.Dir, id+".txt")), id)
+	return key, nil
+}
+
+// Unlock returns the key of a store that has these markers.
+func (r Ring) Unlock(ctx context.Context, s store.Store, markers []string) (*Key, error) {
+	var ids []string
+	for _, marker := range markers {
+		ids = append(ids, markerID(marker))
+	}
+	if file := os.Getenv(identityVariable); file != "" {
+		return r.adopt(pick(file, ids...))
+	}
+	wrapped := slices.DeleteFunc(slices.Clone(markers), func(name string) bool { return !strings.HasSuffix(name, passphraseMarker) })
+	passphrase := os.Getenv(passphraseVariable)
+	if passphrase == "" || len(wrapped) == 0 {
+		for _, id := range ids {
+			if key, _ := r.Recall(id); key != nil {
+				return key, nil
+			}
+		}
+	}
+	switch {
+	case len(wrapped) == 0 && r.Ask == nil:
+		return nil, advice.With(errors.New("it is encrypted, and its key is not on this machine"), "copy the key file here and set %s to its path", identityVariable)
+	case len(wrapped) == 0:
+		return r.askKey(ids)
+	case passphrase == "" && r.Ask == nil:
+		return nil, advice.With(errors.New("it is encrypted with a passphrase"), "set %s, or run this at a terminal", passphraseVariable)
+	case passphrase == "":
+		var err error
+		if passphrase, err = r.Ask("Passphrase of the destination"); err != nil {
+			return nil, err
+		}
+	}
+	return r.unwrap(ctx, s, wrapped, passphrase)
+}
+
+func (r Ring) askKey(ids []string) (*Key, error) {
+	answer, err := r.Ask("The destination is encrypted. Path of its key file, or the key itself")
+	if err != nil {
+		return nil, err
+	}
+	keys, err := parseKeys(answer, "")
+	switch {
+	case err != nil && strings.Contains(strings.ToUpper(answer), "AGE-SECRET"), err == nil && !slices.Contains(ids, keys[0].ID()):
+		return nil, errors.New("wrong key: the destination is not encrypted with it")
+	case err != nil:
+		return r.adopt(pick(strings.TrimSpace(answer), ids...))
+	}
+	return keys[0], r.keep(keys[0], "")
+}
+
+func (r Ring) unwrap(ctx context.Context, s store.Store, markers []string, passphrase string) (*Key, error) {
+	identity, err := age.NewScryptIdentity(cmp.Or(passphrase, " "))
+	if err != nil {
+		return nil, err
+	}
+	identity.SetMaxWorkFactor(maxWorkFactor)
+	var key *Key
+	err = s.Download(ctx, markers, func(name string, content io.Reader) error {
+		wrapped, err := io.ReadAll(io.LimitReader(content, maxKeyFile))
+		if err != nil || key != nil {
+			return err
+		}
+		opened, err := age.Decrypt(bytes.NewReader(wrapped), identity)
+		if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
+			return nil
+		}
+		var secret []byte
+		if err == nil {
+			secret, err = io.ReadAll(opened)
+		}
+		keys, parseErr := parseKeys(string(secret), name)
+		if err != nil || parseErr != nil || keys[0].ID() != markerID(name) {
+			return fmt.Errorf("'%s' is damaged", name)
+		}
+		key = keys[0]
+		return errors.Join(r.keep(key, ""), disk.WriteFile(r.marker(key, passphraseMarker), wrapped, 0o600))
+	})
+	if err == nil && key == nil {
+		err = advice.With(errors.New("wrong passphrase"), "give the one that the destination was connected with, here or in %s", passphraseVariable)
+	}
+	return key, err
+}
+
+// adopt remembers where the user keeps a key, for syncs in the background.
+func (r Ring) adopt(key *Key, err error) (*Key, error) {
+	if err != nil {
+		return nil, err
+	}
+	return key, disk.WriteFile(filepath.Join(r.Dir, key.ID()+".path"), []byte(key.File), 0o600)
+}
+
+// keep writes a key to file, or else into the ring's folder.
+func (r Ring) keep(key *Key, file string) error {
+	if err := os.MkdirAll(r.Dir, 0o700); err != nil {
+		return err
+	}
+	key.File = cmp.Or(file, filepath.Join(r.Dir, key.ID()+".txt"))
+	return disk.WriteFile(key.File, key.text(), 0o600)
+}
+
+func (k *Key) text() []byte {
+	return []byte("# The key of a git-checkpoint destination. Nothing there can be read without it.\n" + k.secret + "\n")
+}
+
+func (r Ring) marker(key *Key, kind string) string {
+	return filepath.Join(r.Dir, Folder, key.ID()+kind)
+}
+
+// HasPassphrase reports whether a passphrase gives the key too.
+func (r Ring) HasPassphrase(key *Key) bool {
+	_, err := os.Stat(r.marker(key, passphraseMarker))
+	return err == nil
+}
+
+// Create returns the key for a store that has none yet: the key file that the
+// environment names, made if need be, or else a new key, under a passphrase if
+// one is given.
+func (r Ring) Create() (*Key, error) {
+	file := os.Getenv(identityVariable)
+	if _, err := os.Stat(file); err == nil {
+		keys, err := readKeys(file)
+		if err != nil {
+			return nil, err
+		}
+		return r.adopt(keys[0], nil)
+	}
+	identity, err := age.GenerateX25519Identity()
+	if err != nil {
+		return nil, err
+	}
+	key := &Key{identity: identity, recipient: identity.Recipient(), secret: identity.String()}
+	if file != "" {
+		if file, err = filepath.Abs(file); err != nil {
+			return nil, err
+		}
+		return r.adopt(key, r.keep(key, file))
+	}
+	passphrase, err := r.newPassphrase()
+	if err != nil {
+		return nil, err
+	}
+	if err := r.keep(key, ""); err != nil || passphrase == "" {
+		return key, err
+	}
+	recipient, err := age.NewScryptRecipient(passphrase)
+	if err != nil {
+		return nil, err
+	}
+	recipient.SetWorkFactor(workFactor)
+	return key, writeSealed(r.marker(key, passphraseMarker), key.text(), recipient)
+}
+
+func (r Ring) newPassphrase() (string, error) {
+	if passphrase := os.Getenv(passphraseVariable); passphrase != "" || r.Ask == nil {
+		return passphrase, nil
+	}
+	passphrase, err := r.Ask("Passphrase (leave it empty to get a key file instead)")
+	if err != nil || passphrase == "" {
+		return "", err
+	}
+	again, err := r.Ask("The passphrase again")
+	if err == nil && again != passphrase {
+		err = errors.New("the two passphrases differ")
+	}
+	return passphrase, err
+}
+
+func writeSealed(file string, content []byte, to age.Recipient) error {
+	sealed, err := age.EncryptReader(bytes.NewReader(content), to)
+	if err != nil {
+		return err
+	}
+	data, err := io.ReadAll(sealed)
+	if err != nil {
+		return err
+	}
+	return disk.WriteFile(file, data, 0o600)
+}
+
+// Mark gives a store the key's marker, unless it is among markers. It refuses
+// a store that only other keys have marked.
+func (r Ring) Mark(ctx context.Context, s store.Store, markers []string, key *Key) error {
+	if slices.ContainsFunc(markers, func(name string) bool { return markerID(name) == key.ID() }) {
+		return nil
+	}
+	if len(markers) > 0 {
+		return advice.With(errors.New("wrong key: it is now encrypted with another"), "connect to it again, with its key or passphrase")
+	}
+	kind := passphraseMarker
+	if !r.HasPassphrase(key) {
+		kind = keyFileMarker
+		if err := writeSealed(r.marker(key, kind), []byte("This is the key.\n"), key.recipient); err != nil {
+			return err
+		}
+	}
+	return s.Upload(ctx, r.Dir, Folder+"/"+key.ID()+kind)
+}
