@@ -125,6 +125,7 @@ type reminder struct {
 
 var (
 	reminderStart = pattern(`^(?:@?(TODO|FIXME|HACK)\b(?:\([^)]*\))?|(?i:@(todo)\b|(todo|fixme)(?:\([^)]*\))?:))(?:[\s:!–—-]+|$)(.*)`)
+	identifier    = pattern(`^[\w.()]+$|^[{\[]`)
 	otherStart    = pattern(`^(?:[A-Z]{3,}\b[:(]|@|eslint|nolint|noqa|go:|type:|[-*] )|[;{}]$|:=`)
 )
 
@@ -146,14 +147,15 @@ func (syn syntax) reminders(s string) []reminder {
 		words := m[4]
 		for n, next := range comments[i+1 : min(len(comments), i+3)] {
 			// A new sentence after a short line is more likely the code's own comment.
-			fresh := words != "" && next.text == capital(next.text) && len(comments[i+n].text) < 60
+			unfinished := len(termsOf(words[strings.LastIndexByte(words, ' ')+1:])) == 0
+			fresh := !unfinished && next.text == capital(next.text) && len(comments[i+n].text) < 60
 			if next.line != c.line+n+1 || next.after || next.text == "" || fresh || strings.HasSuffix(words, ".") || otherStart().MatchString(next.text) {
 				break
 			}
 			words += " " + next.text
 		}
 		words = strings.TrimSpace(words)
-		if tag := strings.ToUpper(m[1] + m[2] + m[3]); wordCount(words) >= 2 {
+		if tag := strings.ToUpper(m[1] + m[2] + m[3]); wordCount(words) >= 2 && !identifier().MatchString(words) {
 			if tag != "TODO" {
 				words = tag + ": " + words
 			}

@@ -30,17 +30,20 @@ var (
 		`|^(?:my|a|the|new) (?:\w+ )?(?:project|app|package|description)\W*$|to make it easy for you to get started with gitlab|^todo\b|^tbd\b|no readme`)
 	// Notices, directions and credits.
 	aside = pattern(`(?i)^\W*(?:note|warning|important|caution|attention|notice|deprecated|update|news|status|disclaimer|tip|psa|nb|wip|new)\s*(?:[:!—-]|$)` +
-		`|^(?:please|see|read|visit|check|click|follow|join|thanks|thank you|if|when|to \w+|for (?:more|full|the|a|an|details|docs|documentation|usage)|first|then|now|next|also|but|however` +
+		`|^(?:please|see|read|visit|check (?:out|the docs)|by|click|follow|join|thanks|thank you|if|to \w+|for (?:more|full|the|a|an|details|docs|documentation|usage)|first|then|now|next|also|but|however|suppose|imagine|sometimes` +
 		`|you(?:'ll| can| will| need| may| should| must)|we(?:'re| are| have|'ve)|i(?:'m| am| have|'ve)? |here|there|looking for|try|feel free|make sure|table of contents|contents|copyright|©|\(c\)|licen[sc]e` +
 		`|install(?:ation|ing)?(?: (?:it|this|the|with|via|using|from|by)\b|\W*$|:)|usage|example|requires|requirements|documentation|docs|full|latest|current|version|v\d|author|maintain|written by|made (?:with|by)|built by|sponsor|support(?:ed)? (?:by|us|this)|brought to you|translations|english|star)\b` +
 		`|\b(?:npm|pnpm|yarn|bun|npx|pip3?|pipx|uv|cargo|go|brew|apt|apt-get|gem|composer|docker|conda|git) (?:install|i|add|get|run|require|pull|clone)\b|\bcurl -|^\$ |^(?:import|require)\W` +
 		`|\b(?:is|been|now) (?:deprecated|archived|moved|renamed|unmaintained)|no longer|maintenance mode|(?:not|actively) maintained|licensed under|\bis licensed|released under|all rights reserved` +
 		`|work in progress|under (?:active|heavy) development|under construction|coming soon|contributions|pull requests are|(?:documentation|docs|reference) (?:is|are|can be)\b|can be (?:found|installed)|is available (?:at|on|in|here)` +
 		`|\b(?:sponsors?|donat(?:e|ion)|discord|hiring|readme|this document|this file|this guide|this branch)\b|https?://\S+$`)
-	subject = pattern(`(?i)^(?:package \S+ \w+s\b|(?:this|the) (?:\S+ ){0,2}?(?:package|library|project|module|tool|repo|repository|app|application|crate|plugin|service|program|extension|directory)` +
-		` (?:is (?:an?|the|for)|provides|implements|contains|offers|aims|helps|lets|allows|enables|holds|adds|defines)\b|this is (?:an?|the) |an? \S+ \S+|the (?:goal|aim|purpose) )`)
-	predicate = pattern(`(?i)^\W*(?:\([^)]*\)\W*)?(?:(?:package|library|module|project|tool) )?(?:is (?:an?|the|for|your|my)\b|aims|\w{2,}[^su\W]s \w)`)
-	tagline   = pattern(`^\S+(?: \S+){0,2}?(?::| [-–—]+| \|) (.+)`)
+	selfReference = pattern(`(?i)^(?:package \S+ \w+s\b|(?:this|the) (?:\S+ ){0,2}?(?:package|library|project|module|tool|repo|repository|app|application|crate|plugin|service|program|extension|directory)` +
+		` (?:is (?:an?|the|for)|provides|implements|contains|offers|aims|helps|lets|allows|enables|holds|adds|defines)\b|this is (?:an?|the) |the (?:goal|aim|purpose) )`)
+	nounPhrase = pattern(`(?i)^an? \S+ \S`)
+	background = pattern(`^(?:\S+ ){1,3}(?:are|is (?:to|not|hard)) `)
+	definition = pattern(`^(\S+) is an? `)
+	predicate  = pattern(`(?i)^\W*(?:\([^)]*\)\W*)?(?:(?:package|library|module|project|tool) )?(?:is (?:an?|the|for|your|my)\b|aims|\w{2,}[^su\W]s \w)`)
+	tagline    = pattern(`^\S+(?: \S+){0,2}?(?::| [-–—]+| \|) (.+)`)
 )
 
 // readReadme takes the goal from the README, or failing that from a Go package's comment.
@@ -120,11 +123,14 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 			}
 			switch {
 			case aside().MatchString(all[0]) && (i == 0 || b.quoted):
-			case defines(sentence, names) && (opening && i == 0 || best.weight < weightOpening):
+			case defines(sentence, names) && opening && i == 0, definesByName(sentence, names) && (best.weight < weightOpening || strings.Contains(sentence, " is a")):
 				offer(b, strings.TrimSuffix(sentence, ":"), weightDefinition)
-			case opening && i == 0 && !strings.HasSuffix(sentence, ":"):
+			case best.weight < weightOpening && selfReference().MatchString(sentence):
+				offer(b, strings.TrimSuffix(sentence, ":"), weightOpening)
+			case !readme && !opening:
+			case opening && i == 0 && !strings.HasSuffix(sentence, ":") && !definesOther(sentence, names):
 				offer(b, sentence, weightOpening)
-			case readme:
+			default:
 				offer(b, sentence, weightAside)
 			}
 		}
@@ -143,9 +149,17 @@ func isGoal(s string) bool {
 
 // defines reports whether a sentence has the form of a definition.
 func defines(s string, names []string) bool {
-	if subject().MatchString(s) {
-		return true
-	}
+	return selfReference().MatchString(s) || nounPhrase().MatchString(s) || definesByName(s, names)
+}
+
+// definesOther reports whether a sentence explains something that the project
+// only builds on, as in "WebAssembly is a way to ...".
+func definesOther(s string, names []string) bool {
+	m := definition().FindStringSubmatch(s)
+	return background().MatchString(s) || m != nil && !slices.Contains([]string{"This", "It"}, m[1]) && !isName(m[1], names)
+}
+
+func definesByName(s string, names []string) bool {
 	words := strings.Fields(strings.TrimPrefix(s, "The "))
 	for n := 1; n <= 4 && n < len(words); n++ {
 		if isName(strings.Join(words[:n], " "), names) && predicate().MatchString(strings.Join(words[n:], " ")) {
@@ -172,7 +186,7 @@ func (e *Evidence) claimPackageComment(root []string, name string) {
 		s, _ := e.read(file)
 		if m := packageComment().FindStringSubmatch(s); m != nil {
 			sentence := firstSentence(text.Line(strings.ReplaceAll(m[1], "\n//", " ")))
-			if isGoal(sentence) && !strings.HasPrefix(sentence, "Package main ") {
+			if isGoal(sentence) && strings.HasSuffix(sentence, ".") && !strings.HasPrefix(sentence, "Package main ") {
 				e.add(claim{kind: memory.KindIntent, text: sentence, weight: weightDescription, witness: file, source: at(file, lineOf(s, m[1]))})
 				return
 			}

@@ -49,7 +49,7 @@ var (
 	rule              = pattern(`(?i)^(?:(?:important|critical|rule)\W+)?(?:never|always|do not|don['’]t|we (?:never|always)|(?:\S+ ){1,4}must) \S+ \S`)
 	choice            = pattern(`(?i)^(?:we (?:chose|decided|picked|use .+ (?:instead of|not|because))|decision:|use \S+(?: \S+){0,3},? (?:instead of|rather than|not) \S)`)
 	// A rule that leans on the sentence before it misleads when it stands alone.
-	dangling   = pattern(`(?i)\b(?:this|these|those|them|here|above|below|following|that one)\b|^(?:it|they)\b|\bit\W*$|:$`)
+	dangling   = pattern(`(?i)\b(?:this|these|those|them|here|above|below|following|that one)\b|^(?:it|they)\b|\bit\W*$|:$|(?:agents|claude)\.md`)
 	focusLabel = pattern(`(?i)^(?:current focus|current task|currently working on):? +(.+)`)
 	scoped     = pattern(`(?im)^(?:alwaysApply:\s*false|globs:[ \t]*\S|paths:)`)
 	always     = pattern(`(?im)^alwaysApply:\s*true`)

@@ -12,6 +12,7 @@ import (
 var (
 	image     = pattern(`!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])?|\|[\w -]+\|_?(?:\s|$)|(?i:<img\b[^>]*>)`)
 	link      = pattern(`\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])|(?is:<a\b[^>]*>(.*?)</a>)|\x60([^\x60<]+?)\s*<[^>]+>\x60_+`)
+	reference = pattern(`\x60([^\x60\s][^\x60]*)\x60_+(\W|$)`)
 	shortcut  = pattern(`(^|\s)\[([\pL\x60*][^\[\]]*)\]`)
 	tag       = pattern(`(?i)</?(?:a|b|i|u|p|em|strong|code|kbd|sub|sup|div|span|h[1-6]|br|hr|center|small|picture|source|samp|font|blockquote)\b[^>]*>`)
 	emphasis  = pattern(`(^|[\s(])(?:\*{1,3}([^\s*](?:[^*]*[^\s*])?)\*{1,3}|_{1,3}([^\s_](?:[^_]*[^\s_])?)_{1,3})($|[\s.,:;!?)'’-])`)
@@ -23,6 +24,7 @@ var (
 // emphasis or emoji. Code keeps its backticks.
 func plain(s string) string {
 	s = link().ReplaceAllString(image().ReplaceAllString(s, ""), "$1$2$3")
+	s = reference().ReplaceAllString(s, "$1$2")
 	s = shortcut().ReplaceAllString(s, "$1$2")
 	// Every other piece is inside backticks, where markup is literal.
 	pieces := strings.Split(strings.ReplaceAll(s, "``", "`"), "`")

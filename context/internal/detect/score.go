@@ -187,12 +187,14 @@ func (g *group) fact(all []*group) memory.Fact {
 			rival = other
 		}
 	}
-	for other, cost := range map[*group]float64{denier: denial, rival: rivalry} {
+	lower := func(other *group, cost float64) {
 		if other != nil {
 			f.Confidence *= 1 - cost*other.support
 			against = append(against, other.claims[0].source)
 		}
 	}
+	lower(denier, denial)
+	lower(rival, rivalry)
 	for _, source := range against {
 		f.Sources = append(f.Sources, Against+text.Line(source))
 	}
