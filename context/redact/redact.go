@@ -73,6 +73,8 @@ func (r *Redactor) Text(s string) string {
 type Finding struct {
 	Rule string `json:"rule"` // such as "github-pat", "password" or "env:DB_PASSWORD"
 	Line int    `json:"line"`
+	// Certain is false for what only looks like a password or a key, as in a test.
+	Certain bool `json:"certain"`
 }
 
 // Finds lists the secrets in the content of the file at path, in order. Binary
@@ -87,7 +89,7 @@ func (r *Redactor) Finds(path string, content []byte) []Finding {
 	for _, secret := range r.scan(path, s) {
 		line += strings.Count(s[done:secret.start], "\n")
 		done = secret.start
-		findings = append(findings, Finding{Rule: secret.rule, Line: line})
+		findings = append(findings, Finding{Rule: secret.rule, Line: line, Certain: !isGeneral(secret.rule)})
 	}
 	return findings
 }
@@ -111,6 +113,9 @@ func (r *Redactor) scan(path, s string) []span {
 		case next.start >= next.end || withinMark(s, next):
 		case last >= 0 && next.start <= apart[last].end:
 			apart[last].end = max(apart[last].end, next.end)
+			if isGeneral(apart[last].rule) && !isGeneral(next.rule) {
+				apart[last].rule = next.rule
+			}
 		default:
 			apart = append(apart, next)
 		}

@@ -150,7 +150,7 @@ func TestUsersPatterns(t *testing.T) {
 func TestFindsNamesRuleAndLine(t *testing.T) {
 	r := New("", nil)
 	content := "one\r\ntoken = '" + keys()[0] + "'\r\n\r\nDB_PASSWORD=swordfish\r\n"
-	want := []Finding{{"github-pat", 2}, {"password", 4}}
+	want := []Finding{{"github-pat", 2, true}, {"password", 4, false}}
 	if got := r.Finds("a.txt", []byte(content)); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}

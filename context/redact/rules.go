@@ -92,11 +92,8 @@ func lineEnd(s string, from int) int {
 // scanRules finds the secrets that a rule describes. The path is "" for text that is no file.
 func scanRules(path, s string) []span {
 	set := allRules()
-	windows := set.windows(s)
-	// A rule for one service names a secret better than the general ones do.
-	slices.SortStableFunc(windows, func(a, b window) int { return set.rules[a.rule].rank() - set.rules[b.rule].rank() })
 	var spans []span
-	for _, w := range windows {
+	for _, w := range set.windows(s) {
 		r := set.rules[w.rule]
 		if r.Path != "" && (path == "" || !compiled(r.Path).MatchString(path)) {
 			continue
@@ -111,11 +108,10 @@ func scanRules(path, s string) []span {
 	return spans
 }
 
-func (r rule) rank() int {
-	if r.accept != nil || r.ID == "generic-api-key" {
-		return 1
-	}
-	return 0
+// isGeneral reports whether a rule goes by the words around a value, and not by
+// the form of one service's keys.
+func isGeneral(id string) bool {
+	return slices.Contains([]string{"password", "url-password", "authorization", "generic-api-key", "curl-auth-header", "curl-auth-user", "jwt"}, id)
 }
 
 // secret picks the secret out of match m, and reports whether it is a real one.

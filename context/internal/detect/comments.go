@@ -126,7 +126,7 @@ type reminder struct {
 var (
 	reminderStart = pattern(`^(?:@?(TODO|FIXME|HACK)\b(?:\([^)]*\))?|(?i:@(todo)\b|(todo|fixme)(?:\([^)]*\))?:))(?:[\s:!–—-]+|$)(.*)`)
 	identifier    = pattern(`^[\w.()]+$|^[{\[]`)
-	otherStart    = pattern(`^(?:[A-Z]{3,}\b[:(]|@|eslint|nolint|noqa|go:|type:|[-*] )|[;{}]$|:=`)
+	otherStart    = pattern(`^(?:(?:TODO|FIXME|HACK)\b|[A-Z]{3,}[:(]|@|eslint|nolint|noqa|go:|type:|[-*] )|[;{}]$|:=`)
 )
 
 // reminders returns the reminders in source code. One may go on for two more lines.

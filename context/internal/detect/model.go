@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// MaxInput is the most that a model is sent of a project, in bytes.
-	MaxInput = 24000
+	// maxInput is the most that a model is sent of a project, in bytes.
+	maxInput = 24000
 
 	maxModelFacts   = 20
 	weightModel     = 0.7
@@ -67,7 +67,7 @@ func (e *Evidence) sent() ([]excerpt, string) {
 	for _, x := range e.excerpts {
 		x.source, x.text = text.Line(e.project.Redact(x.source)), e.project.Redact(text.Printable(x.text))
 		part := fmt.Sprintf("<excerpt name=%q>\n%s\n</excerpt>\n", x.source, strings.ReplaceAll(x.text, "</excerpt", "&lt;/excerpt"))
-		if strings.TrimSpace(x.text) != "" && input.Len()+len(part) <= MaxInput {
+		if strings.TrimSpace(x.text) != "" && input.Len()+len(part) <= maxInput {
 			excerpts = append(excerpts, x)
 			input.WriteString(part)
 		}

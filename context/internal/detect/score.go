@@ -37,6 +37,16 @@ var kinds = []struct {
 	{memory.KindPreference, 5},
 }
 
+// Rank gives the place of a kind of fact in a list of them.
+func Rank(kind string) int {
+	for i, k := range kinds {
+		if k.name == kind {
+			return i
+		}
+	}
+	return len(kinds)
+}
+
 func (c claim) id() string { return memory.FactID(c.kind, cmp.Or(c.key, c.text)) }
 
 // group is the claims that say one thing. The first, the heaviest, gives the words.
@@ -196,11 +206,9 @@ func (g *group) fact(all []*group) memory.Fact {
 	lower(denier, denial)
 	lower(rival, rivalry)
 	for _, source := range against {
-		f.Sources = append(f.Sources, Against+text.Line(source))
+		f.Sources = append(f.Sources, "against: "+text.Line(source))
 	}
 	f.Confidence = math.Round(min(f.Confidence, certain)*100) / 100
 	return f
 }
 
-// Against starts a source that speaks against its fact.
-const Against = "against: "
