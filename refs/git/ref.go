@@ -11,8 +11,8 @@ import (
 
 // Head is where a worktree stands.
 type Head struct {
-	Commit ID     // empty before the first commit
-	Branch string // without refs/heads/; empty when detached
+	Commit ID     `json:"commit"` // empty before the first commit
+	Branch string `json:"branch"` // without refs/heads/; empty when detached
 }
 
 // Head returns the current commit and branch.

@@ -1,0 +1,107 @@
+package refs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Edit is a change to a Store's refs.
+type Edit struct {
+	Add   []Checkpoint // written or fetched; one that is here already is passed over
+	Drop  []Checkpoint // each loses its ref and its context note
+	Notes []NoteEdit
+	Refs  []git.RefUpdate // any other refs of ours, to move with the rest
+}
+
+// Apply makes the whole edit in one transaction, after all objects are on disk.
+func (s *Store) Apply(ctx context.Context, edit Edit) error {
+	return s.outlastGC(ctx, func(watch gcWatch) error {
+		return s.within(ctx, func(x *session) error { return x.apply(edit, watch) })
+	})
+}
+
+func (x *session) apply(edit Edit, watch gcWatch) error {
+	unlock, err := x.lockRefs(x.ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	updates, err := x.updatesFor(edit)
+	if err != nil {
+		return err
+	}
+	if err := x.batch.Flush(); err != nil {
+		return err
+	}
+	if err := x.updateRefs(x.ctx, updates); err != nil {
+		return err
+	}
+	return watch.secure(x, updates)
+}
+
+// updatesFor orders the updates so that, wherever a kill stops the transaction,
+// no checkpoint is left without its note.
+func (x *session) updatesFor(edit Edit) ([]git.RefUpdate, error) {
+	var updates []git.RefUpdate
+	notes := slices.Clone(edit.Notes)
+	for _, cp := range edit.Drop {
+		notes = append(notes, NoteEdit{Ref: ContextNotes, ID: cp.ID})
+	}
+	for _, ref := range []string{LedgerNotes, ContextNotes} {
+		edits := slices.DeleteFunc(slices.Clone(notes), func(e NoteEdit) bool { return e.Ref != ref })
+		if len(edits) == 0 {
+			continue
+		}
+		update, err := x.editNotes(ref, edits)
+		if err != nil {
+			return nil, advice.With(fmt.Errorf("cannot update '%s': %w", ref, err), "'git checkpoint doctor --fix' mends damaged notes")
+		}
+		if update.Old != update.New {
+			updates = append(updates, update)
+		}
+	}
+	seen := map[string]bool{}
+	for _, cp := range edit.Add {
+		if _, ours := ParseName(cp.Name()); !ours || cp.Ref != Prefix+cp.Name() || cp.ID == "" {
+			return nil, fmt.Errorf("%q is not a checkpoint's ref", cp.Ref)
+		}
+		old, err := x.reader.Resolve(cp.Ref)
+		if err != nil {
+			return nil, err
+		}
+		if old != cp.ID && !seen[cp.Ref] {
+			updates, seen[cp.Ref] = append(updates, git.RefUpdate{Name: cp.Ref, New: cp.ID}), true
+		}
+	}
+	for _, cp := range edit.Drop {
+		if !seen[cp.Ref] {
+			updates, seen[cp.Ref] = append(updates, git.RefUpdate{Name: cp.Ref, Force: true}), true
+		}
+	}
+	return append(updates, edit.Refs...), nil
+}
+
+// updateRefs runs a transaction. The caller holds the lock on refs.
+func (s *Store) updateRefs(ctx context.Context, updates []git.RefUpdate) error {
+	if len(updates) == 0 {
+		return nil
+	}
+	deletes := slices.ContainsFunc(updates, func(u git.RefUpdate) bool { return u.New == "" })
+	release := claimLocks(filepath.Join(s.Dir, refsClaim), s.sharedRefLocks(deletes)...)
+	err := s.Git.UpdateRefs(ctx, updates...)
+	// A power cut can leave a lock and lose the claim to it.
+	if _, refused := errors.AsType[*git.Error](err); refused && removeStale(s.ownRefLocks()) > 0 {
+		err = s.Git.UpdateRefs(ctx, updates...)
+	}
+	release(err)
+	if err != nil {
+		return advice.With(fmt.Errorf("cannot update the checkpoint refs: %w", err), "'git checkpoint doctor --fix' looks for stale locks and broken refs")
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package refs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// formatVersion rises only when an older reader would restore wrongly.
+const formatVersion = 1
+
+var errForeign = errors.New("not a checkpoint")
+
+// Supported returns an error for a checkpoint that only a later version can use.
+func (c Checkpoint) Supported() error {
+	if c.Format <= formatVersion {
+		return nil
+	}
+	return advice.With(fmt.Errorf("checkpoint %s has format %d, which this version can only list", c.ID.Short(), c.Format),
+		"install a newer git-checkpoint")
+}
+
+// commitObject is the content of a commit.
+func commitObject(tree git.ID, parents []git.ID, identity string, when time.Time, message string) []byte {
+	b := fmt.Appendf(nil, "tree %s\n", tree)
+	for _, parent := range parents {
+		if parent != "" {
+			b = fmt.Appendf(b, "parent %s\n", parent)
+		}
+	}
+	signature := fmt.Sprintf("%s %d %s", identity, max(when.Unix(), 0), when.Format("-0700"))
+	return fmt.Appendf(b, "author %s\ncommitter %s\n\n%s", signature, signature, message)
+}
+
+// sideCommits are the parents that hold a checkpoint's Index and Extra trees.
+type sideCommits struct{ index, extra git.ID }
+
+// commitMessage puts the trailers in a last paragraph of their own, where no
+// message can add to them.
+func commitMessage(cp Checkpoint, sides sideCommits) string {
+	var b strings.Builder
+	if cp.Message == "" {
+		fmt.Fprintf(&b, "checkpoint (%s)\n\n", git.Quote(string(cp.Kind)))
+	} else {
+		fmt.Fprintf(&b, "checkpoint: %s\n\n", strings.ToValidUTF8(strings.ReplaceAll(cp.Message, "\x00", ""), "\uFFFD"))
+	}
+	trailer := func(key, value string) {
+		if value != "" {
+			fmt.Fprintf(&b, "%s: %s\n", key, git.Quote(value))
+		}
+	}
+	trailer("Checkpoint", cp.Name())
+	trailer("Format", strconv.Itoa(formatVersion))
+	trailer("Kind", string(cp.Kind))
+	trailer("Base", string(cp.Base))
+	trailer("Index", string(sides.index))
+	trailer("Extra", string(sides.extra))
+	trailer("Branch", cp.Branch)
+	trailer("Writer", cp.Writer)
+	trailer("Worktree", cp.Worktree)
+	trailer("Machine", cp.Machine)
+	trailer("Task", cp.Task)
+	trailer("Agent", cp.Agent)
+	trailer("Session", cp.Session)
+	for _, skip := range cp.Skipped {
+		fmt.Fprintf(&b, "Skipped: %s %s\n", skip.Reason, git.Quote(skip.Path))
+	}
+	for _, path := range cp.Raw {
+		trailer("Raw", path)
+	}
+	for _, path := range cp.IntentToAdd {
+		trailer("Intent-To-Add", path)
+	}
+	for _, line := range cp.unknown {
+		b.WriteString(line + "\n")
+	}
+	return b.String()
+}
+
+// parseCommit splits the content of a commit.
+func parseCommit(data []byte) (tree git.ID, parents []git.ID, message string) {
+	header, message, _ := strings.Cut(string(data), "\n\n")
+	for line := range strings.SplitSeq(header, "\n") {
+		key, value, _ := strings.Cut(line, " ")
+		if id, err := git.ParseID(value); err == nil && key == "parent" {
+			parents = append(parents, id)
+		} else if err == nil && key == "tree" && tree == "" {
+			tree = id
+		}
+	}
+	return tree, parents, message
+}
+
+// parseCheckpoint reads a commit. Index and Extra are left for the caller to
+// look up through the side commits.
+func parseCheckpoint(id git.ID, data []byte) (Checkpoint, sideCommits, error) {
+	tree, parents, message := parseCommit(data)
+	cut := strings.LastIndex(message, "\n\n")
+	if tree == "" || cut < 0 {
+		return Checkpoint{}, sideCommits{}, errForeign
+	}
+	cp, sides, name := Checkpoint{ID: id, Snapshot: Snapshot{Tree: tree}}, sideCommits{}, ""
+	if text, ok := strings.CutPrefix(message[:cut], "checkpoint: "); ok {
+		cp.Message = text
+	}
+	for line := range strings.SplitSeq(strings.TrimSuffix(message[cut+2:], "\n"), "\n") {
+		key, value, _ := strings.Cut(line, ": ")
+		reason := ""
+		if key == "Skipped" {
+			reason, value, _ = strings.Cut(value, " ")
+		}
+		if plain, err := git.Unquote(value); err == nil {
+			value = plain
+		}
+		switch key {
+		case "Checkpoint":
+			name = value
+		case "Format":
+			cp.Format, _ = strconv.Atoi(value)
+		case "Kind":
+			cp.Kind = Kind(value)
+		case "Base":
+			cp.Base = git.ID(value)
+		case "Index":
+			sides.index = git.ID(value)
+		case "Extra":
+			sides.extra = git.ID(value)
+		case "Branch":
+			cp.Branch = value
+		case "Writer":
+			cp.Writer = value
+		case "Worktree":
+			cp.Worktree = value
+		case "Machine":
+			cp.Machine = value
+		case "Task":
+			cp.Task = value
+		case "Agent":
+			cp.Agent = value
+		case "Session":
+			cp.Session = value
+		case "Skipped":
+			cp.Skipped = append(cp.Skipped, Skip{Path: value, Reason: Reason(reason)})
+		case "Raw":
+			cp.Raw = append(cp.Raw, value)
+		case "Intent-To-Add":
+			cp.IntentToAdd = append(cp.IntentToAdd, value)
+		case "":
+		default:
+			cp.unknown = append(cp.unknown, line)
+		}
+	}
+	when, ok := ParseName(name)
+	for _, named := range []git.ID{cp.Base, sides.index, sides.extra} {
+		ok = ok && (named == "" || slices.Contains(parents, named))
+	}
+	if !ok || cp.Format < 1 {
+		return Checkpoint{}, sideCommits{}, errForeign
+	}
+	cp.Ref, cp.Time, cp.Kind = Prefix+name, when, cmp.Or(cp.Kind, KindManual)
+	return cp, sides, nil
+}

@@ -1,0 +1,89 @@
+package refs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// gcWatch tells whether 'git gc' ran during an operation. With --prune=now it
+// deletes objects that no ref reached when it looked, however new they are.
+type gcWatch struct {
+	dir     string
+	changed time.Time
+	running bool
+	retry   bool // an earlier attempt lost objects, so nothing cached can be trusted
+}
+
+// watchGC starts a watch. A gc keeps the file gc.pid in the common directory
+// while it runs, so one that came and went has changed that folder.
+func (s *Store) watchGC() gcWatch {
+	w := gcWatch{dir: s.Git.CommonDir}
+	if info, err := os.Stat(w.dir); err == nil {
+		w.changed = info.ModTime()
+	}
+	w.running = w.runningNow()
+	return w
+}
+
+func (w gcWatch) runningNow() bool {
+	info, err := os.Stat(filepath.Join(w.dir, "gc.pid"))
+	return err == nil && time.Since(info.ModTime()) < 12*time.Hour // git's own limit
+}
+
+func (w gcWatch) mayHaveRun() bool {
+	if w.running || w.runningNow() {
+		return true
+	}
+	info, err := os.Stat(w.dir)
+	return err != nil || !info.ModTime().Equal(w.changed)
+}
+
+// secure proves, after a transaction, that a gc has taken nothing that the refs
+// need and will not. If it has, the transaction is taken back.
+func (w gcWatch) secure(x *session, updates []git.RefUpdate) error {
+	var fresh []git.ID
+	var back []git.RefUpdate
+	for _, u := range updates {
+		if u.New != "" && !u.Force {
+			fresh = append(fresh, u.New)
+			back = append(back, git.RefUpdate{Name: u.Name, Old: u.New, New: u.Old})
+		}
+	}
+	if len(fresh) == 0 || !w.mayHaveRun() {
+		return nil
+	}
+	var err error
+	if w.runningNow() {
+		err = x.Git.PackBeyondHead(x.ctx, fresh) // a gc leaves alone a pack made after it began
+	} else {
+		err = x.Git.CheckBeyondHead(x.ctx, fresh)
+	}
+	if err == nil || x.ctx.Err() != nil {
+		return err
+	}
+	for _, u := range back {
+		// Notes stay where they are if they are whole: their old commit may be gone.
+		if u.New == "" || x.Git.CheckBeyondHead(x.ctx, []git.ID{u.Old}) != nil {
+			err = errors.Join(err, x.updateRefs(x.ctx, []git.RefUpdate{u}))
+		}
+	}
+	return fmt.Errorf("objects were removed while they were being saved: %w", err)
+}
+
+// outlastGC runs an operation, and again if it failed while a gc was at work.
+func (s *Store) outlastGC(ctx context.Context, do func(gcWatch) error) error {
+	for attempt := 0; ; attempt++ {
+		watch := s.watchGC()
+		watch.retry = attempt > 0
+		err := do(watch)
+		if err == nil || attempt == 7 || ctx.Err() != nil || !watch.mayHaveRun() {
+			return err
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package git
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// revisions lists ids for --stdin, each after prefix.
+func revisions(prefix string, ids ...ID) []byte {
+	var b []byte
+	for _, id := range ids {
+		if id != "" {
+			b = append(append(append(b, prefix...), id...), '\n')
+		}
+	}
+	return b
+}
+
+// beyondHead names what the commits reach and HEAD does not.
+func (r *Repo) beyondHead(ctx context.Context, commits []ID) ([]byte, error) {
+	head, err := r.Resolve(ctx, "HEAD")
+	return append(revisions("", commits...), revisions("^", head)...), err
+}
+
+// CheckBeyondHead fails if an object that the commits add to HEAD is missing.
+func (r *Repo) CheckBeyondHead(ctx context.Context, commits []ID) error {
+	input, err := r.beyondHead(ctx, commits)
+	if err != nil {
+		return err
+	}
+	return r.command(ctx, "rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin").input(input).run()
+}
+
+// PackBeyondHead copies the objects that the commits add to HEAD into a new pack.
+func (r *Repo) PackBeyondHead(ctx context.Context, commits []ID) error {
+	input, err := r.beyondHead(ctx, commits)
+	if err != nil {
+		return err
+	}
+	return r.command(ctx, "pack-objects", "--quiet", "--revs", "--non-empty", "--window=0", "--missing=allow-promisor",
+		filepath.Join(r.ObjectDir, "pack", "pack")).input(input).run()
+}
+
+// PackLooseObjects moves loose objects into a pack. It discards none.
+func (r *Repo) PackLooseObjects(ctx context.Context) error {
+	if err := r.command(ctx, "maintenance", "run", "--quiet", "--task=loose-objects").run(); err != nil {
+		return err
+	}
+	return r.command(ctx, "prune-packed", "--quiet").run()
+}
+
+// DiskBeyondBranches returns the bytes on disk of what the commits reach and no
+// branch, tag, remote-tracking branch or HEAD does.
+func (r *Repo) DiskBeyondBranches(ctx context.Context, commits []ID) (int64, error) {
+	if len(commits) == 0 {
+		return 0, nil
+	}
+	input, err := r.beyondHead(ctx, commits)
+	if err != nil {
+		return 0, err
+	}
+	line, err := r.command(ctx, "rev-list", "--objects", "--disk-usage", "--missing=allow-any", "--stdin",
+		"--not", "--branches", "--tags", "--remotes").input(input).line()
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(line, 10, 64)
+}
+
+// StoreLFS puts content in git-lfs's local store.
+func (r *Repo) StoreLFS(ctx context.Context, content io.Reader) error {
+	c := r.command(ctx, "lfs", "clean")
+	c.Stdin = content
+	return c.run()
+}
+
+// LastPushed returns the newest commit of HEAD's that its upstream has too, or
+// the empty ID if there is no upstream.
+func (r *Repo) LastPushed(ctx context.Context) ID {
+	id, _ := r.command(ctx, "merge-base", "HEAD", "@{upstream}").id()
+	return id
+}
+
+// CheckedOutAt returns the worktree that has a branch checked out, or "".
+func (r *Repo) CheckedOutAt(ctx context.Context, branch string) (string, error) {
+	fields, err := r.command(ctx, "worktree", "list", "--porcelain", "-z").fields()
+	worktree := ""
+	for _, field := range fields {
+		if path, ok := strings.CutPrefix(field, "worktree "); ok {
+			worktree = filepath.Clean(path)
+		} else if field == "branch refs/heads/"+branch {
+			return worktree, nil
+		}
+	}
+	return "", err
+}

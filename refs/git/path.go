@@ -1,0 +1,108 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// Ignored returns those of the paths that git's ignore rules match, tracked or not.
+func (r *Repo) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
+	ignored := map[string]bool{}
+	if len(paths) == 0 {
+		return ignored, nil
+	}
+	// This command takes no literal pathspecs; "./" keeps a leading colon plain.
+	var input []byte
+	for _, path := range paths {
+		input = append(append(append(input, "./"...), path...), 0)
+	}
+	matches, err := r.Wildcards().With("GIT_FLUSH=0").withoutIndex().command(ctx, "check-ignore", "--no-index", "-z", "--stdin").input(input).fields()
+	if exited(err, 1) {
+		err = nil
+	}
+	for _, path := range matches {
+		ignored[strings.TrimPrefix(path, "./")] = true
+	}
+	return ignored, err
+}
+
+// Attributes are those of a path that change its bytes on the way into git. Each
+// is "" when unspecified, "set", "unset" or a value.
+type Attributes struct {
+	Text, CRLF, EOL, Filter, Ident, Encoding string
+}
+
+// Attributes returns the attributes of those of the paths that have any.
+func (x Index) Attributes(ctx context.Context, paths []string) (map[string]Attributes, error) {
+	found := map[string]Attributes{}
+	if len(paths) == 0 {
+		return found, nil
+	}
+	x.repo = x.repo.With("GIT_FLUSH=0")
+	fields, err := x.command(ctx, "check-attr", "--all", "-z", "--stdin").input(nulTerminated(paths)).fields()
+	for ; len(fields) >= 3; fields = fields[3:] {
+		a := found[fields[0]]
+		switch value := fields[2]; fields[1] {
+		case "text":
+			a.Text = value
+		case "crlf":
+			a.CRLF = value
+		case "eol":
+			a.EOL = value
+		case "filter":
+			a.Filter = value
+		case "ident":
+			a.Ident = value
+		case "working-tree-encoding":
+			a.Encoding = value
+		default:
+			continue
+		}
+		found[fields[0]] = a
+	}
+	return found, err
+}
+
+// Pristine returns HEAD, and whether 'git status' has nothing at all to report.
+func (r *Repo) Pristine(ctx context.Context) (head ID, pristine bool, err error) {
+	records, err := r.command(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=normal", "--ignore-submodules=all").fields()
+	pristine = true
+	for _, record := range records {
+		if id, ok := strings.CutPrefix(record, "# branch.oid "); ok {
+			head, _ = ParseID(id) // "(initial)" before the first commit
+		}
+		pristine = pristine && strings.HasPrefix(record, "# ")
+	}
+	return head, pristine, err
+}
+
+// ValidPath reports whether git would put an entry in an index: on no system may
+// its path lead out of the worktree or into a git directory.
+func ValidPath(path string, mode Mode) bool {
+	for name := range strings.SplitSeq(path, "/") {
+		if name == "" || name == "." || name == ".." || strings.ContainsRune(name, 0) {
+			return false
+		}
+		for part := range strings.SplitSeq(name, `\`) {
+			part, _, _ = strings.Cut(strings.Map(withoutIgnorable, part), ":")
+			switch strings.ToLower(strings.TrimRight(part, ". ")) {
+			case ".git", "git~1":
+				return false
+			case ".gitmodules", "gitmod~1":
+				if mode == ModeSymlink {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+// withoutIgnorable drops the code points that HFS+ ignores in names.
+func withoutIgnorable(r rune) rune {
+	if r >= 0x200c && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x206a && r <= 0x206f || r == 0xfeff {
+		return -1
+	}
+	return r
+}

@@ -1,0 +1,206 @@
+// Package object writes git objects and edits trees without starting git.
+package object
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/go-git/go-billy/v5"
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Batch stores loose objects. Each gets its name only once its bytes are on
+// disk, and the waits for the disk overlap. Its methods are for one goroutine.
+type Batch struct {
+	ctx     context.Context
+	repo    *git.Repo
+	fs      billy.Basic
+	viaGit  bool // go-git knows neither SHA-256 nor a shared repository's permissions
+	pending errgroup.Group
+	seen    map[git.ID]bool
+	folders map[string]bool
+
+	mu     sync.Mutex
+	failed error
+}
+
+// NewBatch starts a batch for a repository with the given settings.
+func NewBatch(ctx context.Context, repo *git.Repo, config git.Config) *Batch {
+	b := &Batch{
+		ctx: ctx, repo: repo, fs: osfs.Default, seen: map[git.ID]bool{}, folders: map[string]bool{},
+		viaGit: repo.SHA256 || config.Bool("core.sharedrepository", false),
+	}
+	b.pending.SetLimit(32)
+	return b
+}
+
+func (b *Batch) path(id git.ID) string {
+	return filepath.Join(b.repo.ObjectDir, string(id[:2]), string(id[2:]))
+}
+
+// Has reports whether the object is stored loose, and renews it against a gc as
+// git does. An empty file is what a power cut leaves of an object.
+func (b *Batch) Has(id git.ID) bool {
+	if b.seen[id] {
+		return true
+	}
+	info, err := b.fs.Stat(b.path(id))
+	return err == nil && info.Size() > 0 && os.Chtimes(b.path(id), time.Time{}, time.Now()) == nil
+}
+
+// Put stores an object and returns its id.
+func (b *Batch) Put(kind string, data []byte) (git.ID, error) {
+	id := b.repo.Hash(kind, data)
+	if b.Has(id) {
+		return id, nil
+	}
+	return b.Stream(kind, int64(len(data)), bytes.NewReader(data))
+}
+
+// Stream stores the next size bytes of content. If there are fewer, or reading
+// fails, the error is a *ReadError.
+func (b *Batch) Stream(kind string, size int64, content io.Reader) (git.ID, error) {
+	source := &exactReader{content: content, left: size}
+	write := b.writeLoose
+	if b.viaGit {
+		write = func(kind string, _ int64, r io.Reader) (git.ID, error) { return b.repo.WriteObject(b.ctx, kind, r) }
+	}
+	id, err := write(kind, size, source)
+	if source.err != nil {
+		return "", source.err
+	}
+	if err != nil {
+		return "", b.explain(err)
+	}
+	b.seen[id] = true
+	return id, nil
+}
+
+func (b *Batch) writeLoose(kind string, size int64, content io.Reader) (git.ID, error) {
+	// Git knows this prefix, and clears up such files after a kill.
+	temp := filepath.Join(b.repo.ObjectDir, "tmp_obj_"+rand.Text()[:10])
+	file, err := b.fs.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
+	if err != nil {
+		return "", err
+	}
+	id, err := encode(file, kind, size, content)
+	if err != nil || b.Has(id) {
+		_ = file.Close()
+		_ = b.fs.Remove(temp)
+		return id, err
+	}
+	final := b.path(id)
+	if _, err := b.fs.Stat(filepath.Dir(final)); err != nil {
+		b.folders[b.repo.ObjectDir] = true
+	}
+	b.folders[filepath.Dir(final)] = true
+	b.background(func() error {
+		err := errors.Join(syncFile(file), file.Close())
+		if err == nil {
+			err = b.fs.Rename(temp, final)
+		}
+		if err != nil {
+			_ = b.fs.Remove(temp)
+		}
+		return err
+	})
+	return id, nil
+}
+
+func encode(w io.Writer, kind string, size int64, content io.Reader) (git.ID, error) {
+	objectType, err := plumbing.ParseObjectType(kind)
+	if err != nil {
+		return "", err
+	}
+	buffered := bufio.NewWriterSize(w, 32<<10)
+	object := objfile.NewWriter(buffered)
+	if err = object.WriteHeader(objectType, size); err == nil {
+		_, err = io.Copy(object, content)
+	}
+	if closeErr := object.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		return "", err
+	}
+	return git.ID(object.Hash().String()), buffered.Flush()
+}
+
+func syncFile(file billy.File) error {
+	durable, ok := file.(interface{ Sync() error })
+	if !ok {
+		return errors.New("the filesystem cannot flush files")
+	}
+	return durable.Sync()
+}
+
+func (b *Batch) background(do func() error) {
+	b.pending.Go(func() error {
+		if err := do(); err != nil {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			b.failed = err
+		}
+		return nil
+	})
+}
+
+// Wait returns once git can read all that was stored. Flush reports any failure.
+func (b *Batch) Wait() { _ = b.pending.Wait() }
+
+// Flush returns once all that was stored would outlast a power cut.
+func (b *Batch) Flush() error {
+	b.Wait()
+	for folder := range b.folders {
+		b.background(func() error { return disk.SyncDir(folder) })
+	}
+	b.Wait()
+	clear(b.folders)
+	return b.explain(b.failed)
+}
+
+func (b *Batch) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write to '%s': %w", b.repo.ObjectDir, disk.Cause(err))
+}
+
+// ReadError is a failure of the content being stored, rather than of the store.
+type ReadError struct{ Err error }
+
+func (e *ReadError) Error() string { return e.Err.Error() }
+func (e *ReadError) Unwrap() error { return e.Err }
+
+type exactReader struct {
+	content io.Reader
+	left    int64
+	err     error
+}
+
+func (r *exactReader) Read(p []byte) (int, error) {
+	if r.left == 0 {
+		return 0, io.EOF
+	}
+	n, err := io.ReadFull(r.content, p[:min(int64(len(p)), r.left)])
+	r.left -= int64(n)
+	if err != nil {
+		r.err = &ReadError{Err: err}
+	}
+	return n, r.err
+}

@@ -1,0 +1,95 @@
+package statcache
+
+import (
+	"cmp"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// visit opens each folder and hands it to do, on all processors. Do is told
+// when the folder cannot be opened.
+func visit(root string, folders []*Folder, do func(i int, h handle, opened bool)) {
+	top, rooted := open(root + "/.")
+	if rooted {
+		defer top.close()
+	}
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), 16, len(folders)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(folders); i = int(next.Add(1)) - 1 {
+				h, opened := top.open(cmp.Or(folders[i].Path, "."))
+				do(i, h, opened && rooted)
+				if opened {
+					h.close()
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// Scan returns those of the folders in which something looks different, each
+// before the folders in it. It reads no folder's listing: a folder that has
+// gained or lost a name has a new stamp itself.
+func Scan(root string, folders []*Folder) []*Folder {
+	differs := make([]bool, len(folders))
+	visit(root, folders, func(i int, h handle, opened bool) {
+		differs[i] = !opened || !folders[i].same(h)
+	})
+	var found []*Folder
+	for i, folder := range folders {
+		if differs[i] {
+			found = append(found, folder)
+		}
+	}
+	slices.SortFunc(found, func(a, b *Folder) int { return cmp.Compare(a.Path, b.Path) })
+	return found
+}
+
+func (f *Folder) same(h handle) bool {
+	if f.Stamp == 0 || h.lstat(".").Stamp != f.Stamp {
+		return false
+	}
+	entries := unpack(f.packed)
+	if f.entries != nil {
+		entries = maps.All(f.entries)
+	}
+	for name, entry := range entries {
+		if entry.Flags&Ignored == 0 && (entry.Stamp == 0 || h.lstat(name).Stamp != entry.Stamp) {
+			return false
+		}
+	}
+	return true
+}
+
+// Fill looks at every folder and every entry that is not Ignored, and records
+// what it sees. It returns the folders that it could not open, outermost first.
+func (c *Cache) Fill(root string, clock Clock) (closed []string) {
+	folders := slices.Collect(maps.Values(c.Folders))
+	var mu sync.Mutex
+	visit(root, folders, func(i int, h handle, opened bool) {
+		self := Stat{Kind: Unknown}
+		if opened {
+			self = h.lstat(".")
+		}
+		if self.Kind != Dir {
+			mu.Lock()
+			defer mu.Unlock()
+			closed = append(closed, folders[i].Path)
+			return
+		}
+		folders[i].Stamp = clock.Trust(self)
+		for name, entry := range folders[i].Entries() {
+			if entry.Flags&Ignored == 0 {
+				stat := h.lstat(name)
+				folders[i].entries[name] = Entry{Kind: stat.Kind, Flags: entry.Flags, Stamp: clock.Trust(stat), Size: stat.Size}
+			}
+		}
+	})
+	slices.Sort(closed)
+	return closed
+}

@@ -1,0 +1,153 @@
+package refs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// ErrNotFound reports a name that leads to no checkpoint.
+var ErrNotFound = errors.New("no such checkpoint")
+
+// Filter narrows a listing.
+type Filter struct {
+	Limit int                   // the most to return; 0 for all
+	Match func(Checkpoint) bool // nil for all
+}
+
+// Refs returns the checkpoints' refs, newest first, without reading their commits.
+func (s *Store) Refs(ctx context.Context) ([]git.Ref, error) {
+	refs, err := s.Git.Refs(ctx, Prefix)
+	refs = slices.DeleteFunc(refs, func(ref git.Ref) bool {
+		_, ours := ParseName(strings.TrimPrefix(ref.Name, Prefix))
+		return !ours
+	})
+	slices.Reverse(refs)
+	return refs, err
+}
+
+// All returns every checkpoint, newest first.
+func (s *Store) All(ctx context.Context) ([]Checkpoint, error) { return s.List(ctx, Filter{}) }
+
+// List returns checkpoints, newest first, and reads few more than it returns.
+// Refs that we did not write, or whose commit is lost, are passed over.
+func (s *Store) List(ctx context.Context, filter Filter) ([]Checkpoint, error) {
+	refs, err := s.Refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var found []Checkpoint
+	for size := filter.Limit + 32; len(refs) > 0; size *= 8 {
+		if filter.Limit <= 0 || size > len(refs) {
+			size = len(refs)
+		}
+		ids := make([]git.ID, size)
+		for i, ref := range refs[:size] {
+			ids[i] = ref.ID
+		}
+		read, err := s.readCommits(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		for _, ref := range refs[:size] {
+			if cp := read[ref.ID]; cp.Ref == ref.Name && (filter.Match == nil || filter.Match(cp)) {
+				if found = append(found, cp); len(found) == filter.Limit {
+					return found, nil
+				}
+			}
+		}
+		refs = refs[size:]
+	}
+	return found, nil
+}
+
+// Read returns the checkpoints with these ids, in order, whether or not their
+// refs exist here. An id that is not a checkpoint's gives ErrNotFound.
+func (s *Store) Read(ctx context.Context, ids ...git.ID) ([]Checkpoint, error) {
+	read, err := s.readCommits(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]Checkpoint, len(ids))
+	for i, id := range ids {
+		if found[i] = read[id]; found[i].ID == "" {
+			return nil, fmt.Errorf("%w: %s", ErrNotFound, id.Short())
+		}
+	}
+	return found, nil
+}
+
+// readCommits returns those of the commits that are checkpoints.
+func (s *Store) readCommits(ctx context.Context, ids []git.ID) (map[git.ID]Checkpoint, error) {
+	read, sidesOf := make(map[git.ID]Checkpoint, len(ids)), map[git.ID]sideCommits{}
+	var wanted []git.ID
+	err := s.readIntact(ctx, ids, func(id git.ID, data []byte) {
+		if cp, sides, err := parseCheckpoint(id, data); err == nil {
+			read[id], sidesOf[id] = cp, sides
+			wanted = append(wanted, sides.index, sides.extra)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	trees := map[git.ID]git.ID{}
+	err = s.readIntact(ctx, slices.DeleteFunc(wanted, func(id git.ID) bool { return id == "" }), func(id git.ID, data []byte) {
+		trees[id], _, _ = parseCommit(data)
+	})
+	for id, sides := range sidesOf {
+		read[id] = sides.fill(read[id], trees)
+	}
+	return read, err
+}
+
+// fill sets the trees that the side commits hold. A side commit that is lost
+// stands in for its tree, so that using it fails instead of finding nothing.
+func (sides sideCommits) fill(cp Checkpoint, trees map[git.ID]git.ID) Checkpoint {
+	cp.Index, cp.Extra = sides.index, sides.extra
+	if tree := trees[sides.index]; tree != "" {
+		cp.Index = tree
+	}
+	if tree := trees[sides.extra]; tree != "" {
+		cp.Extra = tree
+	}
+	return cp
+}
+
+// readIntact reads objects in bulk, and passes over those so damaged that they
+// end git, so that one of them cannot hide all the others.
+func (s *Store) readIntact(ctx context.Context, ids []git.ID, use func(git.ID, []byte)) error {
+	err := s.Git.ReadBlobs(ctx, ids, func(id git.ID, data []byte) error { use(id, data); return nil })
+	if _, died := errors.AsType[*git.Error](err); !died {
+		return err
+	}
+	if len(ids) == 1 {
+		return nil
+	}
+	if err := s.readIntact(ctx, ids[:len(ids)/2], use); err != nil {
+		return err
+	}
+	return s.readIntact(ctx, ids[len(ids)/2:], use)
+}
+
+// readRef returns the checkpoint at a ref, and false if there is none.
+func (x *session) readRef(ref string) (Checkpoint, bool) {
+	if !strings.HasPrefix(ref, Prefix) {
+		return Checkpoint{}, false
+	}
+	data, err := x.reader.Read(ref)
+	if err != nil {
+		return Checkpoint{}, false
+	}
+	cp, sides, err := parseCheckpoint(x.Git.Hash("commit", data), data)
+	trees := map[git.ID]git.ID{}
+	for _, side := range []git.ID{sides.index, sides.extra} {
+		if side != "" {
+			trees[side], _ = x.reader.Resolve(string(side) + "^{tree}")
+		}
+	}
+	return sides.fill(cp, trees), err == nil && cp.Ref == ref
+}

@@ -1,0 +1,145 @@
+package refs
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// A claim is a file that names the locks which git is about to take for us. One
+// that is found under our own lock was left by a killed command.
+const (
+	refsClaim  = "refs.claim"
+	indexClaim = "index.claim"
+)
+
+func (s *Store) worktreeLock() string { return filepath.Join(s.WorktreeDir, "worktree.lock") }
+
+// lockWorktree keeps other saves and restores out. It is taken before lockRefs.
+func (s *Store) lockWorktree(ctx context.Context) (unlock func(), err error) {
+	unlock, err = disk.Lock(ctx, s.worktreeLock())
+	if err == nil {
+		settleClaim(filepath.Join(s.WorktreeDir, indexClaim), nil)
+	}
+	return unlock, err
+}
+
+// lockRefs keeps out all other writers of our refs, in any worktree.
+func (s *Store) lockRefs(ctx context.Context) (unlock func(), err error) {
+	unlock, err = disk.Lock(ctx, filepath.Join(s.Dir, "refs.lock"))
+	if err == nil {
+		settleClaim(filepath.Join(s.Dir, refsClaim), s.ownRefLocks)
+	}
+	return unlock, err
+}
+
+func lockBriefly(path string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	return disk.Lock(ctx, path)
+}
+
+// claimLocks records those of git's lock files that nobody holds now. Release
+// withdraws the claim, unless its argument shows that git was killed.
+func claimLocks(claim string, locks ...string) (release func(error)) {
+	free := slices.DeleteFunc(locks, exists)
+	_ = os.WriteFile(claim, []byte(strings.Join(free, "\x00")), 0o666) // without it, doctor clears up
+	return func(err error) {
+		failure, failed := errors.AsType[*git.Error](err)
+		if err == nil || failed && failure.Code >= 0 {
+			_ = os.Remove(claim)
+		}
+	}
+}
+
+// settleClaim removes the locks that a killed command left: our own, and those
+// of the claimed ones that were last written just after the claim was.
+func settleClaim(claim string, own func() []string) {
+	made, err := os.Stat(claim)
+	if err != nil {
+		return
+	}
+	data, _ := os.ReadFile(claim)
+	locks := slices.DeleteFunc(strings.Split(string(data), "\x00"), func(lock string) bool {
+		info, err := os.Stat(lock)
+		return err != nil || info.ModTime().Before(made.ModTime()) || info.ModTime().Sub(made.ModTime()) > 2*time.Second
+	})
+	if own != nil {
+		locks = append(locks, own()...)
+	}
+	removeStale(locks)
+	_ = os.Remove(claim)
+}
+
+// staleAfter is how long a lock must lie untouched before it counts as left
+// behind. A git that outlived the command which started it is done by then.
+const staleAfter = time.Second
+
+// removeStale removes those of the locks that nobody lets go, and counts them.
+func removeStale(locks []string) (removed int) {
+	deadline := time.Now().Add(staleAfter)
+	for _, lock := range locks {
+		first, err := os.Stat(lock)
+		for err == nil && time.Since(first.ModTime()) < staleAfter && time.Now().Before(deadline) && exists(lock) {
+			time.Sleep(10 * time.Millisecond)
+		}
+		now, again := os.Stat(lock)
+		if err == nil && again == nil && os.SameFile(first, now) && now.ModTime().Equal(first.ModTime()) && os.Remove(lock) == nil {
+			removed++
+		}
+	}
+	return removed
+}
+
+// sharedRefLocks lists the locks that a transaction of ours shares with git's.
+func (s *Store) sharedRefLocks(packed bool) []string {
+	locks := []string{filepath.Join(s.Git.CommonDir, "reftable", "tables.list.lock")}
+	if packed {
+		locks = append(locks, filepath.Join(s.Git.CommonDir, "packed-refs.new"), filepath.Join(s.Git.CommonDir, "packed-refs.lock"))
+	}
+	return locks
+}
+
+// ownRefFiles lists the files of our loose refs, and their locks.
+func (s *Store) ownRefFiles() []string {
+	var files []string
+	_ = filepath.WalkDir(filepath.Join(s.Git.CommonDir, filepath.FromSlash(Prefix)), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, path)
+		}
+		return nil
+	})
+	for _, ref := range []string{ContextNotes, LedgerNotes, ContextNotes + ".lock", LedgerNotes + ".lock"} {
+		if path := filepath.Join(s.Git.CommonDir, filepath.FromSlash(ref)); exists(path) {
+			files = append(files, path)
+		}
+	}
+	return files
+}
+
+func (s *Store) ownRefLocks() []string {
+	return slices.DeleteFunc(s.ownRefFiles(), func(path string) bool { return !strings.HasSuffix(path, ".lock") })
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// stays reports whether a lock is there and is not let go within a moment.
+func stays(lock string) bool {
+	for deadline := time.Now().Add(staleAfter); exists(lock); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,283 @@
+package refs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
+)
+
+// A submodule or nested repository is a gitlink in a checkpoint's tree. Its files
+// that differ from its HEAD are at nested/<path> in the Extra tree, beside a
+// manifest of the repositories that are covered.
+const (
+	nestedFolder   = "nested"
+	nestedManifest = "nested.json"
+)
+
+// manifestEntry is one repository in the manifest. Paths are quoted as git
+// quotes them, and start at the top of the outermost worktree.
+type manifestEntry struct {
+	Path    string   `json:"path"`
+	Head    git.ID   `json:"head"`
+	Deleted []string `json:"deleted,omitempty"`
+}
+
+// nestedRepo is what a capture found in one repository inside the worktree.
+type nestedRepo struct {
+	path    string
+	repo    *git.Repo
+	head    git.ID      // empty if it is not covered
+	files   []git.Entry // those that differ from head, still in repo's own objects
+	lfs     []git.Entry
+	skipped []Skip
+	raw     []string
+	folders []string
+}
+
+// openNested returns the repository whose top is at path, or why it is not covered.
+func (s *Store) openNested(ctx context.Context, path string) (*git.Repo, Reason) {
+	dir := s.Git.Path(path)
+	if !git.ValidPath(path, 0) || blockedAbove(s.Git.Root, path+"/.git") != "" || !exists(dir+"/.git") {
+		return nil, ReasonRepository
+	}
+	repo, err := git.Open(ctx, dir)
+	switch {
+	case err != nil || !sameFile(repo.Root, dir) || repo.SHA256 != s.Git.SHA256:
+		return nil, ReasonRepository
+	case sameFile(repo.CommonDir, s.Git.CommonDir):
+		return nil, ReasonWorktree
+	}
+	return repo, ""
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, again := os.Stat(b)
+	return err == nil && again == nil && os.SameFile(first, second)
+}
+
+// inside returns a store for a nested repository that keeps its state with ours.
+func (s *Store) inside(repo *git.Repo) *Store {
+	return &Store{Git: repo, Dir: s.Dir, WorktreeDir: s.WorktreeDir}
+}
+
+// captureNested captures each repository in the worktree, and those in them.
+func (c *capture) captureNested() error {
+	slices.Sort(c.Repos)
+	found := make([][]nestedRepo, len(c.Repos))
+	var all errgroup.Group
+	all.SetLimit(4)
+	for i, path := range c.Repos {
+		all.Go(func() error { found[i] = c.captureRepo(path); return c.ctx.Err() })
+	}
+	if err := all.Wait(); err != nil {
+		return err
+	}
+	for i, repos := range found {
+		if len(repos) > 0 && repos[0].head != "" {
+			c.edits = append(c.edits, git.Entry{Path: c.Repos[i], Mode: git.ModeGitlink, ID: repos[0].head})
+		}
+		c.nested = append(c.nested, repos...)
+	}
+	return nil
+}
+
+// captureRepo returns the repository at path, followed by those in it. One that
+// fails is named as left out, since it must not cost the rest their checkpoint.
+func (c *capture) captureRepo(path string) []nestedRepo {
+	full := c.policy.prefix + path
+	uncovered := func(reason Reason) []nestedRepo {
+		return []nestedRepo{{path: full, skipped: []Skip{{Path: full + "/", Reason: reason}}, folders: []string{full}}}
+	}
+	if names, err := c.readFolder(path); err == nil && len(names) == 0 {
+		return []nestedRepo{{path: full, folders: []string{full}}} // a submodule that is not checked out
+	}
+	if c.policy.excludes(path, true) {
+		return uncovered(ReasonExcluded)
+	}
+	repo, reason := c.openNested(c.ctx, path)
+	if repo == nil {
+		return uncovered(reason)
+	}
+	head, pristine, err := repo.Pristine(c.ctx)
+	if err != nil || head == "" {
+		return uncovered(ReasonRepository)
+	}
+	req := request{Options: c.Options, folders: c.folders}
+	req.NoCache, req.Monitor, req.Screen = true, nil, nil
+	for _, name := range c.recheck {
+		if rest, ok := strings.CutPrefix(name, path+"/"); ok {
+			req.recheck = append(req.recheck, rest)
+		}
+	}
+	if pristine && !c.folders && req.recheck == nil && !exists(repo.Path(".gitmodules")) && !c.policy.chosen.Reaches(full) {
+		return []nestedRepo{{path: full, repo: repo, head: head}}
+	}
+	var repos []nestedRepo
+	err = c.inside(repo).within(c.ctx, func(x *session) error {
+		p := c.policy
+		p.prefix = full + "/"
+		inner, err := x.newCapture(req, p)
+		if err == nil {
+			err = inner.reference()
+		}
+		if err == nil {
+			repos, err = inner.asNested(full)
+		}
+		return err
+	})
+	if err != nil {
+		return uncovered(ReasonRepository)
+	}
+	return repos
+}
+
+// asNested returns a capture's findings with their paths below full.
+func (c *capture) asNested(full string) ([]nestedRepo, error) {
+	n := nestedRepo{path: full, repo: c.Git, head: c.Base}
+	if err := c.batch.Flush(); err != nil {
+		return nil, err
+	}
+	changes, err := c.Git.DiffTrees(c.ctx, c.Base, c.Tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		if change.NewMode != git.ModeGitlink {
+			n.files = append(n.files, git.Entry{Path: full + "/" + change.Path, Mode: change.NewMode, ID: change.New})
+		}
+	}
+	for path, reason := range c.Left {
+		n.skipped = append(n.skipped, Skip{Path: full + "/" + path, Reason: reason})
+	}
+	for path := range c.Raw {
+		n.raw = append(n.raw, full+"/"+path)
+	}
+	for _, folder := range c.cache.Paths() {
+		n.folders = append(n.folders, strings.TrimSuffix(statcache.Join(full, folder), "/"))
+	}
+	if c.LFS != "" {
+		n.lfs, err = c.Git.ListTree(c.ctx, c.LFS)
+	}
+	return append([]nestedRepo{n}, c.nested...), err
+}
+
+// extraTree gathers the LFS content and the files of nested repositories.
+func (c *capture) extraTree() (git.ID, error) {
+	var entries []git.Entry
+	var manifest []manifestEntry
+	if c.LFS != "" {
+		c.batch.Wait()
+		entries = append(entries, git.Entry{Path: lfsFolder, Mode: git.ModeTree, ID: c.LFS})
+	}
+	for _, n := range c.nested {
+		if n.head == "" {
+			continue
+		}
+		listed := manifestEntry{Path: git.Quote(n.path), Head: n.head}
+		var copied []git.Entry
+		for _, e := range n.files {
+			if e.Mode == 0 {
+				listed.Deleted = append(listed.Deleted, git.Quote(e.Path))
+			} else {
+				copied = append(copied, git.Entry{Path: nestedFolder + "/" + e.Path, Mode: e.Mode, ID: e.ID})
+			}
+		}
+		for _, e := range n.lfs {
+			copied = append(copied, git.Entry{Path: lfsFolder + "/" + e.Path, Mode: e.Mode, ID: e.ID})
+		}
+		if err := c.copyBlobs(n.repo, copied); err != nil {
+			return "", err
+		}
+		entries, manifest = append(entries, copied...), append(manifest, listed)
+	}
+	if manifest != nil {
+		data, err := json.MarshalIndent(manifest, "", "  ")
+		if err != nil {
+			return "", err
+		}
+		blob, err := c.batch.Put("blob", append(data, '\n'))
+		if err != nil {
+			return "", err
+		}
+		entries = append(entries, git.Entry{Path: nestedManifest, Mode: git.ModeFile, ID: blob})
+	}
+	if entries == nil {
+		return "", nil
+	}
+	return c.rewrite("", entries...)
+}
+
+// copyBlobs stores the entries' content from another repository in this one.
+func (x *session) copyBlobs(from *git.Repo, entries []git.Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	source := from.NewReader(x.ctx)
+	defer source.Close()
+	for _, e := range entries {
+		if e.Mode == 0 || x.batch.Has(e.ID) {
+			continue
+		}
+		err := source.Stream(string(e.ID), func(blob git.Object, content io.Reader) error {
+			_, err := x.batch.Stream("blob", blob.Size, content)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readNested returns the repositories that a snapshot covers, by path.
+func (x *session) readNested(extra git.ID) (map[string]*nestedRepo, error) {
+	repos := map[string]*nestedRepo{}
+	if extra == "" {
+		return repos, nil
+	}
+	data, err := x.reader.Read(string(extra) + ":" + nestedManifest)
+	if errors.Is(err, git.ErrMissing) {
+		return repos, nil
+	}
+	var manifest []manifestEntry
+	if err == nil {
+		err = json.Unmarshal(data, &manifest)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the list of nested repositories: %w", err)
+	}
+	for _, listed := range manifest {
+		path, err := git.Unquote(listed.Path)
+		if _, badID := git.ParseID(string(listed.Head)); err != nil || badID != nil {
+			return nil, fmt.Errorf("cannot read the list of nested repositories: %w", errors.Join(err, badID))
+		}
+		repos[path] = &nestedRepo{path: path, head: listed.Head}
+		for _, quoted := range listed.Deleted {
+			if name, err := git.Unquote(quoted); err == nil && strings.HasPrefix(name, path+"/") {
+				repos[path].files = append(repos[path].files, git.Entry{Path: name})
+			}
+		}
+	}
+	files, err := x.Git.ListTree(x.ctx, extra, nestedFolder)
+	for _, e := range files {
+		e.Path = strings.TrimPrefix(e.Path, nestedFolder+"/")
+		for owner := e.Path; owner != ""; {
+			if owner, _ = statcache.Split(owner); repos[owner] != nil {
+				repos[owner].files = append(repos[owner].files, e)
+				break
+			}
+		}
+	}
+	return repos, err
+}

@@ -1,0 +1,136 @@
+package refs
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
+)
+
+// blockedAbove returns the outermost thing on the way to a path that is not a
+// folder, such as a file or a link, or "" if there is none.
+func blockedAbove(root, path string) string {
+	for i := range len(path) {
+		if path[i] != '/' {
+			continue
+		}
+		switch statcache.Lstat(filepath.Join(root, path[:i])).Kind {
+		case statcache.Absent:
+			return ""
+		case statcache.Dir:
+		default:
+			return path[:i]
+		}
+	}
+	return ""
+}
+
+// holdsOnly reports whether every file below a folder passes the test.
+func holdsOnly(root, folder string, test func(path string) bool) bool {
+	top := filepath.Join(root, folder)
+	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !test(folder+filepath.ToSlash(strings.TrimPrefix(path, top))) {
+			return fs.ErrExist
+		}
+		return err
+	}) == nil
+}
+
+// removeEmpty removes a folder that holds nothing but folders.
+func removeEmpty(dir string) error {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			_ = removeEmpty(filepath.Join(dir, entry.Name()))
+		}
+	}
+	return os.Remove(dir)
+}
+
+// removeFile removes a file, and as git does the folders that this leaves
+// empty, but for the one that the user's shell is in.
+func removeFile(root, path, keep string) error {
+	if err := os.Remove(filepath.Join(root, path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for folder, _ := statcache.Split(path); folder != "" && folder+"/" != keep; folder, _ = statcache.Split(folder) {
+		if statcache.Lstat(filepath.Join(root, folder)).Kind != statcache.Dir || os.Remove(filepath.Join(root, folder)) != nil {
+			break
+		}
+	}
+	return nil
+}
+
+// placeFile moves a prepared file or link to path in one step. It goes through
+// no link, and a file that it replaces passes on its permissions.
+func placeFile(prepared, root, path string) error {
+	if blockedAbove(root, path) != "" {
+		return fs.ErrExist
+	}
+	target := filepath.Join(root, path)
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return err
+	}
+	fresh, err := os.Lstat(prepared)
+	if err != nil {
+		return err
+	}
+	switch old, err := os.Lstat(target); {
+	case err != nil:
+	case old.IsDir():
+		if err := removeEmpty(target); err != nil {
+			return err
+		}
+	case old.Mode().IsRegular() && fresh.Mode().IsRegular():
+		perm := old.Mode().Perm()
+		if fresh.Mode()&0o100 == 0 {
+			perm &^= 0o111
+		} else if perm&0o100 == 0 {
+			perm |= perm&0o444>>2 | 0o100
+		}
+		_ = os.Chmod(prepared, perm)
+	}
+	if os.Rename(prepared, target) == nil {
+		return nil
+	}
+	// The git directory may be on another filesystem.
+	beside := filepath.Join(filepath.Dir(target), disk.TempPrefix+"restore")
+	_ = os.Remove(beside)
+	if err = copyFile(prepared, beside); err == nil {
+		err = os.Rename(beside, target)
+	}
+	if err != nil {
+		_ = os.Remove(beside)
+	}
+	return err
+}
+
+func copyFile(from, to string) error {
+	if target, err := os.Readlink(from); err == nil {
+		return os.Symlink(target, to)
+	}
+	info, err := os.Lstat(from)
+	if err != nil {
+		return err
+	}
+	return readContent(from, func(_ int64, content io.Reader) error {
+		if err := createFile(to, content, info.Mode().Perm()); err != nil {
+			return err
+		}
+		return os.Chmod(to, info.Mode().Perm())
+	})
+}
+
+func createFile(path string, content io.Reader, perm fs.FileMode) error {
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, content)
+	return errors.Join(err, out.Close())
+}

@@ -1,0 +1,167 @@
+package refs
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/rules"
+)
+
+// Options say what a capture leaves out, and how it finds what changed.
+type Options struct {
+	Ignore    []string // the lines of .checkpointignore
+	Generated []string // patterns of untracked dependencies and build output; nil for the built-in ones
+	Secrets   []string // patterns of untracked secret files; nil for the built-in ones
+	MaxFile   int64    // larger changed files are left out; 0 for no limit
+	MaxTotal  int64    // the largest changed files are left out until the rest fit; 0 for no limit
+	NoCache   bool     // let git look at every file, instead of the stat cache
+	Monitor   Monitor  // nil without a watcher
+	// Screen, if set, has the last word on every snapshot.
+	Screen func(context.Context, Snapshot) (Snapshot, error)
+}
+
+// BuiltinGenerated returns the patterns that Options.Generated defaults to.
+func BuiltinGenerated() []string {
+	return []string{
+		"node_modules/", "venv/", ".venv/", "__pycache__/", "dist/", "build/", "*.py[cod]", ".DS_Store",
+		".idea/", ".vscode/", ".*.sw[a-p]", "*.swp", "*~", ".#*", "[#]*#", "*.log",
+	}
+}
+
+// BuiltinSecrets returns the patterns that Options.Secrets defaults to.
+func BuiltinSecrets() []string {
+	return []string{
+		".env", ".env.*", "*.env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_*_sk", "*.pem", "*.key", "*.p12", "*.pfx",
+		"*.ppk", ".netrc", ".pgpass", ".git-credentials",
+		"!.env*.example", "!.env*.sample", "!.env*.template", "!.env*.dist", "!example.env", "!sample.env",
+	}
+}
+
+// policy holds our own rules on what is left out. Git's are asked of git.
+type policy struct {
+	chosen, generated, secrets rules.List
+	excluded                   skipSet
+	prefix                     string // of a nested repository, with a slash
+}
+
+func (x *session) policy(opts Options) (policy, error) {
+	if opts.Generated == nil {
+		opts.Generated = BuiltinGenerated()
+	}
+	if opts.Secrets == nil {
+		opts.Secrets = BuiltinSecrets()
+	}
+	fold := x.config.Bool("core.ignorecase", false)
+	p := policy{
+		chosen: rules.Parse(opts.Ignore, fold), generated: rules.Parse(opts.Generated, fold),
+		secrets: rules.Parse(opts.Secrets, true), excluded: skipSet{},
+	}
+	paths, err := x.Excluded()
+	for _, name := range paths {
+		p.excluded[name] = ReasonExcluded
+	}
+	return p, err
+}
+
+// excludes reports whether the user has ruled a path out, tracked or not.
+func (p policy) excludes(name string, isDir bool) bool {
+	return p.excluded.reason(p.prefix+name) != "" || p.chosen.Match(p.prefix+name, isDir) == rules.Exclude
+}
+
+// untracked says why an untracked path is left out, or "" if it is not. Spared
+// names the folders that hold tracked files.
+func (p policy) untracked(name string, isDir, ignored bool, spared func(string) bool) Reason {
+	chosen := p.chosen.Match(p.prefix+name, isDir)
+	switch {
+	case strings.HasPrefix(path.Base(name), disk.TempPrefix), ignored && chosen != rules.Include:
+		return ReasonIgnored
+	case p.excludes(name, isDir):
+		return ReasonExcluded
+	case p.secrets.MatchItself(name, isDir) == rules.Exclude && p.chosen.MatchItself(p.prefix+name, isDir) != rules.Include:
+		return ReasonSecret // bringing a folder in does not bring in its secrets
+	case chosen == rules.Include:
+		return ""
+	}
+	for ; name != "." && !spared(name); name, isDir = path.Dir(name), true {
+		if p.generated.MatchItself(name, isDir) == rules.Exclude {
+			return ReasonGenerated
+		}
+	}
+	return ""
+}
+
+// LeftOut returns those of the files that a save would leave out by name now, if
+// they were untracked: by git's rules, .checkpointignore or a purge.
+func (s *Store) LeftOut(ctx context.Context, opts Options, files []string) (left []Skip, err error) {
+	err = s.within(ctx, func(x *session) error {
+		p, err := x.policy(opts)
+		if err != nil {
+			return err
+		}
+		ignored, err := x.ignored(x.Git, files)
+		for _, name := range files {
+			reason := p.untracked(name, false, ignored[name], func(string) bool { return true })
+			if reason == ReasonIgnored || reason == ReasonExcluded {
+				left = append(left, Skip{Path: name, Reason: reason})
+			}
+		}
+		return err
+	})
+	return left, err
+}
+
+// ignored asks git about paths. It refuses to answer for any if one lies beyond
+// a symbolic link, as one may have come to since it was seen.
+func (x *session) ignored(repo *git.Repo, paths []string) (map[string]bool, error) {
+	ignored, err := repo.Ignored(x.ctx, paths)
+	if err != nil {
+		ignored, err = repo.Ignored(x.ctx, slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+			return !git.ValidPath(name, 0) || blockedAbove(repo.Root, name) != ""
+		}))
+	}
+	return ignored, err
+}
+
+func (s *Store) excludeFile() string { return filepath.Join(s.Dir, "exclude") }
+
+// Excluded lists the paths given to Exclude.
+func (s *Store) Excluded() ([]string, error) {
+	data, err := os.ReadFile(s.excludeFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var paths []string
+	for line := range strings.Lines(string(data)) {
+		if name, err := git.Unquote(strings.TrimSpace(line)); err == nil && name != "" {
+			paths = append(paths, name)
+		}
+	}
+	return paths, err
+}
+
+// Exclude keeps a file or folder out of all later checkpoints of this clone,
+// whatever other rules say.
+func (s *Store) Exclude(name string) error {
+	unlock, err := lockBriefly(s.excludeFile() + ".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	paths, err := s.Excluded()
+	if name = strings.TrimSuffix(name, "/"); err != nil || slices.Contains(paths, name) {
+		return err
+	}
+	var data []byte
+	for _, p := range append(paths, name) {
+		data = append(append(data, git.Quote(p)...), '\n')
+	}
+	return disk.WriteFile(s.excludeFile(), data, 0o666)
+}

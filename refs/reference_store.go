@@ -1,0 +1,105 @@
+package refs
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
+)
+
+// writeTree stores the files that were admitted, and has git write the tree.
+func (r *reference) writeTree() (err error) {
+	slices.SortFunc(r.files, func(a, b file) int { return cmp.Compare(a.path, b.path) })
+	var forGit []file
+	for _, f := range r.files {
+		if r.treatment(f) != raw {
+			forGit = append(forGit, f)
+			continue
+		}
+		r.Raw[f.path] = true
+		if err := r.storeAsIs(f, r.entry(f.path)); err != nil {
+			return err
+		}
+	}
+	if err := r.applyEdits(); err != nil {
+		return err
+	}
+	if err := r.add(forGit); err != nil {
+		return err
+	}
+	if err := cmp.Or(r.applyEdits(), r.batch.Flush()); err != nil {
+		return err
+	}
+	r.findLossy(forGit)
+	r.Tree, err = r.index.WriteTree(r.ctx)
+	return err
+}
+
+func (r *reference) applyEdits() error {
+	edits := r.edits
+	r.edits = nil
+	// Git reads the entries in order, and moves the rest of the index for each.
+	slices.SortStableFunc(edits, func(a, b git.Entry) int { return cmp.Compare(a.Path, b.Path) })
+	return r.index.Set(r.ctx, edits)
+}
+
+// add has git store files. One that vanishes, shrinks or cannot be read fails
+// them all, so after a failure it halves the list until that one stands alone.
+func (r *reference) add(files []file) error {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.path
+	}
+	err := r.index.Add(r.ctx, paths)
+	if _, refused := errors.AsType[*git.Error](err); !refused {
+		return err
+	}
+	if half := len(files) / 2; half > 0 {
+		if err := r.add(files[:half]); err != nil {
+			return err
+		}
+		return r.add(files[half:])
+	}
+	return r.addRefused(files[0])
+}
+
+// addRefused decides on a file that git failed to store.
+func (r *reference) addRefused(f file) error {
+	if f.flags&flagFiltered == 0 {
+		if r.treatment(f) != asIs {
+			r.Raw[f.path] = true
+		}
+		return r.storeAsIs(f, r.entry(f.path)) // a full disk fails here too, and says so
+	}
+	// Its bytes are never stored as they are, since the filter may encrypt them.
+	f.stat.Stamp = 0
+	r.note(f)
+	switch path := r.Git.Path(f.path); {
+	case !exists(path):
+		r.edits = append(r.edits, git.Entry{Path: f.path})
+		return nil
+	case hashContent(r.Git, path) == "":
+		return r.leaveOut(f, ReasonUnreadable)
+	}
+	return r.leaveOut(f, ReasonFilter)
+}
+
+// findLossy names the filtered files that would not come back as they are.
+func (r *reference) findLossy(files []file) {
+	var paths []string
+	for _, f := range files {
+		if f.stat.Kind == statcache.File && f.flags&(flagFiltered|flagLFS) == flagFiltered && r.Left[f.path] == "" {
+			paths = append(paths, f.path)
+		}
+	}
+	copies := filepath.Join(r.dir, "copies")
+	_ = r.index.Export(r.ctx, copies, paths) // one that fails has no copy
+	for _, path := range paths {
+		if original := hashContent(r.Git, r.Git.Path(path)); original != "" && original != hashContent(r.Git, filepath.Join(copies, path)) {
+			r.Left[path] = ReasonLossy
+		}
+	}
+}

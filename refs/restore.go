@@ -1,0 +1,202 @@
+package refs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// RestoreOptions describe a restore.
+type RestoreOptions struct {
+	Capture    Options
+	Action     string // for the journal: "restore", "revert" or "resume"
+	Checkpoint git.ID // for the journal
+	// Target returns the state to bring about. It is called under the lock, perhaps more than once.
+	Target   func(ctx context.Context, present Snapshot) (Snapshot, error)
+	Paths    []string  // as for MatchPaths
+	MoveHead *git.Head // switch to this branch, creating or moving it
+	Undo     *Journal  // take this back, instead of following Action to MoveHead
+	DryRun   bool
+	Safety   Draft
+	// Disposable reports whether a file that no checkpoint holds may be overwritten.
+	Disposable func(path string) bool
+	// Context says that Then has something to change, even if no file does.
+	Context bool
+	// Then is the last step of a restore that changes anything.
+	Then func(Restored) error
+}
+
+// Restored is what a restore did, or in a dry run would do.
+type Restored struct {
+	Safety  Checkpoint   // the state before; zero if nothing changed
+	Present Snapshot     // the same, also when nothing changed
+	Changes []git.Change // files written and removed
+	Left    []Skip       // paths left alone
+	Staging Staging
+	Head    *git.Head // where HEAD was moved, if it was
+}
+
+// Changed reports whether files, staging or HEAD changed.
+func (r Restored) Changed() bool {
+	return len(r.Changes) > 0 || r.Staging == StagingRestored || r.Head != nil
+}
+
+// Restore brings the files and the index to another state. It writes only the
+// paths that differ, and only once a safety checkpoint holds their present bytes.
+func (s *Store) Restore(ctx context.Context, opts RestoreOptions) (Restored, error) {
+	unlock, err := s.lockWorktree(ctx)
+	if err != nil {
+		return Restored{}, err
+	}
+	defer unlock()
+	dir, remove, err := s.TempDir()
+	if err != nil {
+		return Restored{}, err
+	}
+	defer remove()
+	var p *plan
+	defer func() { p.close() }()
+	err = s.outlastGC(ctx, func(watch gcWatch) error {
+		p.close()
+		p = &plan{RestoreOptions: opts, scratch: dir}
+		p.Capture.Monitor, p.Capture.NoCache = nil, opts.Capture.NoCache || watch.retry
+		return p.prepare(ctx, s, watch)
+	})
+	switch {
+	case err != nil:
+		return Restored{}, err
+	case opts.DryRun:
+		return p.report(), nil
+	case p.done.Safety.ID == "":
+		return p.report(), p.settle()
+	}
+	return p.carryOut()
+}
+
+// prepare does all that leaves the worktree as it is: it plans, writes the new
+// files aside, and saves the safety checkpoint.
+func (p *plan) prepare(ctx context.Context, s *Store, watch gcWatch) (err error) {
+	if p.session, err = s.begin(ctx); err != nil {
+		return err
+	}
+	p.last, _ = s.Journal()
+	if p.Undo != nil && p.last.Safety != p.Undo.Safety {
+		return errors.New("another restore has run meanwhile")
+	}
+	c, err := p.make(nil)
+	if err == nil && len(p.doubts) > 0 {
+		c, err = p.make(p.doubts)
+	}
+	if err != nil || p.DryRun || !p.report().Changed() && !p.Context {
+		return err
+	}
+	if err := p.staging.check(p.session); err != nil {
+		return err
+	}
+	for _, site := range p.sites {
+		if err := site.prepareFiles(p); err != nil {
+			return advice.With(fmt.Errorf("cannot read the files to restore, so nothing was changed: %w", err),
+				"'git checkpoint verify' finds damaged checkpoints")
+		}
+	}
+	p.Safety.Kind = KindSafety
+	if p.done.Safety, err = p.record(p.done.Present, p.Safety, watch); err != nil {
+		return fmt.Errorf("cannot save the present state, so nothing was changed: %w", err)
+	}
+	c.remember(p.done.Safety)
+	return nil
+}
+
+func (p *plan) carryOut() (Restored, error) {
+	journal := p.journal()
+	if err := disk.WriteJSON(p.journalFile(), journal); err != nil {
+		return Restored{}, fmt.Errorf("cannot record the %s, so nothing was changed: %w", journal.Action, err)
+	}
+	// From here on, finishing does less harm than stopping.
+	p.ctx = context.WithoutCancel(p.ctx)
+	var err error
+	for _, site := range p.sites {
+		err = errors.Join(err, site.placeFiles(p))
+	}
+	if err == nil {
+		err = p.staging.apply(p.session, "git checkpoint "+journal.Action)
+	}
+	done := p.report()
+	if err == nil && p.Then != nil {
+		err = p.Then(done)
+	}
+	if err != nil {
+		return done, advice.With(fmt.Errorf("the %s is not complete: %w", journal.Action, err),
+			"run it again to finish it, or 'git checkpoint undo' to take it back")
+	}
+	journal.Finished = true
+	return done, disk.WriteJSON(p.journalFile(), journal)
+}
+
+// settle closes the journal of a cut-off restore when no step of it is left.
+func (p *plan) settle() error {
+	if p.last.Safety == "" || p.last.Finished || p.Undo == nil && !p.reruns() {
+		return nil
+	}
+	p.last.Finished = true
+	return disk.WriteJSON(p.journalFile(), p.last)
+}
+
+// reruns reports whether this restore finishes one that was cut off.
+func (p *plan) reruns() bool {
+	return p.Undo == nil && p.last.Safety != "" && !p.last.Finished && !p.last.Undone &&
+		p.last.Action == p.Action && p.last.Checkpoint == p.Checkpoint
+}
+
+func (p *plan) journal() Journal {
+	j := Journal{
+		Action: p.Action, Checkpoint: p.Checkpoint, Safety: p.done.Safety.ID, Time: time.Now().UTC(),
+		Context: p.Context, Head: p.staging.head,
+	}
+	paths := map[string]bool{}
+	switch {
+	case p.Undo != nil:
+		j.Action, j.Checkpoint, j.Undone = p.last.Action, p.last.Checkpoint, !p.last.Undone
+	case p.reruns(): // undo goes back to before the first attempt
+		j.Safety, j.Context, j.Head, paths = p.last.Safety, j.Context || p.last.Context, cmp.Or(p.last.Head, j.Head), p.last.paths()
+	}
+	for _, change := range p.report().Changes {
+		paths[change.Path] = true
+	}
+	for _, path := range p.staging.paths() {
+		paths[path] = true
+	}
+	for _, path := range slices.Sorted(maps.Keys(paths)) {
+		j.Paths = append(j.Paths, git.Quote(path))
+	}
+	return j
+}
+
+func (p *plan) report() Restored {
+	done := p.done
+	for _, site := range p.sites {
+		for _, change := range site.changes {
+			if change.Path = site.prefix + change.Path; p.left[change.Path] == "" {
+				done.Changes = append(done.Changes, change)
+			}
+		}
+	}
+	slices.SortFunc(done.Changes, func(a, b git.Change) int { return strings.Compare(a.Path, b.Path) })
+	for path, reason := range p.left {
+		done.Left = append(done.Left, Skip{Path: path, Reason: reason})
+	}
+	sortSkips(done.Left)
+	if done.Staging = p.staging.outcome; p.staging.head != nil {
+		done.Head = &p.staging.head.To
+	}
+	return done
+}

@@ -1,0 +1,214 @@
+package refs
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
+)
+
+// Staging says what a restore did about the index.
+type Staging string
+
+// The index is left as it is for all but StagingRestored.
+const (
+	StagingRestored  Staging = "restored"
+	StagingUnchanged Staging = "unchanged"  // it was as the checkpoint has it
+	StagingHeadMoved Staging = "head-moved" // HEAD is not the checkpoint's base
+	StagingConflict  Staging = "conflict"   // it has conflicts, or had when the checkpoint was saved
+)
+
+// headMove is a change of HEAD, and of the branch that it was for.
+type headMove struct {
+	From   git.Head `json:"from"`
+	To     git.Head `json:"to"`
+	Branch string   `json:"branch"`
+	Old    git.ID   `json:"old"` // empty if the branch is new
+	New    git.ID   `json:"new"`
+}
+
+// stagingPlan is what a restore does to HEAD and the index.
+type stagingPlan struct {
+	outcome Staging
+	head    *headMove
+	entries []git.Entry
+	intend  []string
+}
+
+func inConflict(s Snapshot) bool {
+	return slices.Contains(s.Skipped, Skip{Path: indexSkip, Reason: ReasonConflict})
+}
+
+func (p *plan) planStaging(present Snapshot) (s stagingPlan, err error) {
+	if s.head, err = p.planHead(git.Head{Commit: present.Base, Branch: present.Branch}); err != nil {
+		return s, err
+	}
+	head := present.Base
+	if s.head != nil {
+		if head = s.head.To.Commit; inConflict(present) || p.Git.Operation() != "" {
+			return s, advice.With(fmt.Errorf("cannot move HEAD while a %s is under way", cmp.Or(p.Git.Operation(), "merge")), "finish or abort it first")
+		}
+	}
+	wanted, intended := p.target.Staged(), p.target.IntentToAdd
+	switch {
+	case s.head != nil && head != p.target.Base:
+		wanted, intended = head, nil
+	case head != p.target.Base:
+		return stagingPlan{outcome: StagingHeadMoved}, nil
+	case s.head == nil && (inConflict(present) || inConflict(p.target)):
+		return stagingPlan{outcome: StagingConflict}, nil
+	}
+	changes, err := p.Git.DiffTrees(p.ctx, present.Staged(), wanted)
+	// What is staged at these paths is in no checkpoint, or was not in the target.
+	unsaved := func(path string) bool {
+		skip := Skip{Path: path, Reason: ReasonStaged}
+		return slices.Contains(present.Skipped, skip) || s.head == nil && slices.Contains(p.target.Skipped, skip)
+	}
+	for _, path := range present.IntentToAdd {
+		if p.wanted(path) && !slices.Contains(intended, path) {
+			s.entries = append(s.entries, git.Entry{Path: path})
+		}
+	}
+	for _, change := range changes {
+		if p.wanted(change.Path) && !unsaved(change.Path) && holdable(change.Path, change.NewMode) {
+			s.entries = append(s.entries, change.After())
+		}
+	}
+	for _, path := range intended {
+		if p.wanted(path) && !slices.Contains(present.IntentToAdd, path) && holdable(path, 0) {
+			s.intend = append(s.intend, path)
+		}
+	}
+	if s.outcome = StagingUnchanged; len(s.paths()) > 0 {
+		s.outcome = StagingRestored
+	}
+	return s, err
+}
+
+// planHead returns how HEAD is to move, or nil if it stays.
+func (p *plan) planHead(now git.Head) (*headMove, error) {
+	var move headMove
+	switch {
+	case p.Undo != nil && p.Undo.Head != nil:
+		made := *p.Undo.Head
+		move = headMove{From: now, To: made.From, Branch: made.Branch, New: made.Old}
+		// Work that has been committed since keeps its place.
+		if now != made.To && now != made.From {
+			return nil, nil
+		}
+		if move.To.Branch != "" && move.To.Branch != move.Branch {
+			if tip, err := p.reader.Resolve("refs/heads/" + move.To.Branch); err != nil || tip != move.To.Commit {
+				return nil, err
+			}
+		}
+	case p.Undo == nil && p.MoveHead != nil:
+		move = headMove{From: now, To: *p.MoveHead, Branch: p.MoveHead.Branch, New: p.MoveHead.Commit}
+	default:
+		return nil, nil
+	}
+	var err error
+	if move.Branch == "" {
+		move.New = ""
+	} else if move.Old, err = p.reader.Resolve("refs/heads/" + move.Branch); err != nil {
+		return nil, err
+	}
+	if p.Undo != nil && move.Old != p.Undo.Head.New {
+		move.New = move.Old
+	}
+	if move.From == move.To && move.Old == move.New {
+		return nil, nil
+	}
+	if move.To.Branch != "" && move.To.Branch != now.Branch {
+		if dir, err := p.Git.CheckedOutAt(p.ctx, move.To.Branch); err != nil || dir != "" {
+			return nil, cmp.Or(err, advice.With(fmt.Errorf("branch '%s' is checked out at '%s'", move.To.Branch, dir), "run the command in that worktree"))
+		}
+	}
+	return &move, nil
+}
+
+func (s stagingPlan) paths() []string {
+	paths := slices.Clone(s.intend)
+	for _, entry := range s.entries {
+		paths = append(paths, entry.Path)
+	}
+	return paths
+}
+
+// check fails while another git holds the index, before anything has changed.
+func (s stagingPlan) check(x *session) error {
+	if lock := x.Git.IndexPath() + ".lock"; s.outcome == StagingRestored && stays(lock) {
+		return advice.With(fmt.Errorf("'%s' exists, so nothing was changed", lock),
+			"wait for the git command that is running; if none is, remove that file")
+	}
+	return nil
+}
+
+func (s stagingPlan) apply(x *session, reason string) (err error) {
+	if s.head == nil && s.outcome != StagingRestored {
+		return nil
+	}
+	locks := []string{x.Git.IndexPath() + ".lock"}
+	if s.head != nil {
+		locks = append(x.sharedRefLocks(true), locks[0], filepath.Join(x.Git.GitDir, "HEAD.lock"),
+			filepath.Join(x.Git.CommonDir, "refs", "heads", s.head.Branch+".lock"))
+	}
+	release := claimLocks(filepath.Join(x.WorktreeDir, indexClaim), locks...)
+	defer func() { release(err) }()
+	if err := s.head.apply(x, reason); err != nil || s.outcome != StagingRestored {
+		return err
+	}
+	index := x.Git.Index()
+	before, err := index.Entries(x.ctx)
+	if err != nil {
+		return err
+	}
+	// A new entry loses the marks of the one that it replaces.
+	replaced := map[string]bool{}
+	for _, entry := range s.entries {
+		replaced[entry.Path] = entry.Mode != 0
+	}
+	var skip, assume []string
+	for _, entry := range before {
+		if replaced[entry.Path] && entry.SkipWorktree {
+			skip = append(skip, entry.Path)
+		}
+		if replaced[entry.Path] && entry.AssumeUnchanged {
+			assume = append(assume, entry.Path)
+		}
+	}
+	if err := index.Set(x.ctx, s.entries); err != nil {
+		return err
+	}
+	intend := slices.DeleteFunc(slices.Clone(s.intend), func(path string) bool {
+		kind := statcache.Lstat(x.Git.Path(path)).Kind
+		return kind != statcache.File && kind != statcache.Link
+	})
+	return cmp.Or(index.Mark(x.ctx, "skip-worktree", skip), index.Mark(x.ctx, "assume-unchanged", assume),
+		index.IntendToAdd(x.ctx, intend), index.Refresh(x.ctx))
+}
+
+func (m *headMove) apply(x *session, reason string) error {
+	if m == nil {
+		return nil
+	}
+	steps := []func() error{
+		func() error {
+			if m.Old == m.New {
+				return nil
+			}
+			return x.Git.MoveBranch(x.ctx, m.Branch, m.Old, m.New, reason)
+		},
+		func() error { return x.Git.SetHead(x.ctx, m.To, reason) },
+	}
+	if m.To.Branch != m.Branch { // leave a branch before moving it back
+		slices.Reverse(steps)
+	}
+	if err := steps[0](); err != nil {
+		return err
+	}
+	return steps[1]()
+}

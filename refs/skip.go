@@ -1,0 +1,116 @@
+package refs
+
+import (
+	"path"
+	"strings"
+)
+
+// Skip is a path that a save left out or a restore left alone. A folder's path
+// ends in a slash.
+type Skip struct {
+	Path   string `json:"path"`
+	Reason Reason `json:"reason"`
+}
+
+// Reason is why a path was skipped, as one word.
+type Reason string
+
+// Reasons to leave a path out of a checkpoint.
+const (
+	ReasonExcluded   Reason = "excluded"
+	ReasonGenerated  Reason = "generated"
+	ReasonSecret     Reason = "secret"
+	ReasonTooLarge   Reason = "too-large"
+	ReasonOverTotal  Reason = "over-total"
+	ReasonUnreadable Reason = "unreadable"
+	ReasonSpecial    Reason = "special"
+	ReasonBadName    Reason = "bad-name"
+	ReasonFilter     Reason = "filter-failed"
+	ReasonRepository Reason = "repository"
+	ReasonWorktree   Reason = "worktree"
+)
+
+// Reasons for which a checkpoint holds a path, but not all that there was of it.
+const (
+	ReasonConflict Reason = "conflict" // with the path ".git/index"
+	ReasonStaged   Reason = "staged"
+	ReasonLossy    Reason = "lossy-filter"
+	ReasonLFS      Reason = "lfs-content"
+)
+
+// Reasons that only a restore has.
+const (
+	ReasonIgnored  Reason = "ignored"
+	ReasonUnsaved  Reason = "unsaved"
+	ReasonInTheWay Reason = "in-the-way"
+	ReasonSparse   Reason = "sparse"
+)
+
+// Describe returns the reason in words, to follow a path.
+func (r Reason) Describe() string {
+	if words, ok := map[Reason]string{
+		ReasonExcluded:   "excluded by .checkpointignore or a purge",
+		ReasonGenerated:  "dependencies, build output or editor files",
+		ReasonSecret:     "may hold secrets",
+		ReasonTooLarge:   "larger than capture.max_file",
+		ReasonOverTotal:  "the changed files exceed capture.max_total",
+		ReasonUnreadable: "cannot be read",
+		ReasonSpecial:    "not a file, link or folder",
+		ReasonBadName:    "a name that git or this system cannot hold",
+		ReasonFilter:     "its git filter failed",
+		ReasonRepository: "a nested repository that is not covered",
+		ReasonWorktree:   "another worktree, which has its own checkpoints",
+		ReasonConflict:   "staging, while there are conflicts",
+		ReasonStaged:     "its staged version is too large or excluded",
+		ReasonLossy:      "its git filter drops part of it",
+		ReasonLFS:        "only its LFS pointer is held",
+		ReasonIgnored:    "ignored by git",
+		ReasonUnsaved:    "no checkpoint could give its present bytes back",
+		ReasonInTheWay:   "something that no checkpoint holds is in its place",
+		ReasonSparse:     "outside the sparse checkout",
+	}[r]; ok {
+		return words
+	}
+	return string(r)
+}
+
+// Expected reports whether the path is one that nobody wants saved, so that
+// leaving it out is no cause for a warning.
+func (r Reason) Expected() bool {
+	return r == ReasonGenerated || r == ReasonExcluded || r == ReasonWorktree
+}
+
+func (r Reason) partial() bool {
+	return r == ReasonConflict || r == ReasonStaged || r == ReasonLossy || r == ReasonLFS
+}
+
+// skipSet looks paths up among skips, through the folders above them.
+type skipSet map[string]Reason
+
+// wholeSkips gathers the paths that are missing altogether.
+func wholeSkips(lists ...[]Skip) skipSet {
+	set := skipSet{}
+	for _, list := range lists {
+		for _, skip := range list {
+			if !skip.Reason.partial() {
+				set[strings.TrimSuffix(skip.Path, "/")] = skip.Reason
+			}
+		}
+	}
+	return set
+}
+
+func (s skipSet) reason(name string) Reason {
+	for ; len(s) > 0 && name != "." && name != "/"; name = path.Dir(name) {
+		if reason, ok := s[name]; ok {
+			return reason
+		}
+	}
+	return ""
+}
+
+// within reports whether name is dir or lies below it.
+func within(name, dir string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return ok && (dir == "" || rest == "" || rest[0] == '/')
+}

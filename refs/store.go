@@ -1,0 +1,110 @@
+// Package refs keeps checkpoints in git: it captures a worktree as a commit
+// under refs/checkpoints, lists, restores, thins and verifies such commits, and
+// stores their notes, which are opaque bytes here.
+package refs
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// The refs that a Store writes.
+const (
+	Prefix       = "refs/checkpoints/"
+	ContextNotes = "refs/notes/checkpoints"      // each checkpoint's context.yaml
+	LedgerNotes  = "refs/notes/checkpoints-meta" // what is learned about a checkpoint later
+)
+
+// Store is a repository's checkpoints, seen from one worktree. It is safe for
+// concurrent use, by goroutines and by processes.
+type Store struct {
+	Git         *git.Repo
+	Dir         string // local state that all worktrees share
+	WorktreeDir string // local state of this worktree; Dir itself in the main one
+}
+
+// NewStore returns the checkpoints of a repository. It writes nothing.
+func NewStore(repo *git.Repo) *Store {
+	return &Store{
+		Git:         repo,
+		Dir:         filepath.Join(repo.CommonDir, "checkpoint"),
+		WorktreeDir: filepath.Join(repo.GitDir, "checkpoint"),
+	}
+}
+
+// Worktree returns this worktree's name within its clone: "" for the main one.
+func (s *Store) Worktree() string {
+	if s.Git.GitDir == s.Git.CommonDir {
+		return ""
+	}
+	return filepath.Base(s.Git.GitDir)
+}
+
+// Writer returns the random id of this clone, making it on first use.
+func (s *Store) Writer() (string, error) {
+	path := filepath.Join(s.Dir, "writer")
+	if id := s.knownWriter(); id != "" {
+		return id, nil
+	}
+	unlock, err := lockBriefly(path + ".lock")
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	if id := s.knownWriter(); id != "" {
+		return id, nil
+	}
+	id := randomName(12)
+	return id, disk.WriteFile(path, []byte(id+"\n"), 0o666)
+}
+
+// knownWriter is Writer for readers: "" until this clone has written.
+func (s *Store) knownWriter() string {
+	data, _ := os.ReadFile(filepath.Join(s.Dir, "writer"))
+	return strings.TrimSpace(string(data))
+}
+
+// Here returns a test for checkpoints that were saved in this very worktree.
+func (s *Store) Here() func(Checkpoint) bool {
+	writer, worktree := s.knownWriter(), s.Worktree()
+	return func(cp Checkpoint) bool { return cp.Writer == writer && cp.Worktree == worktree }
+}
+
+// Sibling returns a test for checkpoints of this clone's other worktrees.
+func (s *Store) Sibling() func(Checkpoint) bool {
+	writer, worktree := s.knownWriter(), s.Worktree()
+	return func(cp Checkpoint) bool { return cp.Writer == writer && cp.Worktree != worktree }
+}
+
+func randomName(length int) string { return strings.ToLower(rand.Text()[:length]) }
+
+// TempDir makes a scratch folder among the local state. If a kill keeps the
+// caller from removing it, a call an hour later does.
+func (s *Store) TempDir() (dir string, remove func(), err error) {
+	parent := filepath.Join(s.WorktreeDir, "tmp")
+	old, err := os.ReadDir(parent)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = os.MkdirAll(parent, 0o777)
+	}
+	for _, entry := range old {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
+			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
+		}
+	}
+	if err == nil {
+		dir, err = os.MkdirTemp(parent, "")
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("cannot write in '%s': %w", parent, disk.Cause(err))
+	}
+	return dir, func() { _ = os.RemoveAll(dir) }, nil
+}
