@@ -7,6 +7,7 @@ package clue
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -55,6 +56,18 @@ func (r Report) Names() []string {
 		names = append(names, f.Test)
 	}
 	return names
+}
+
+// Summary counts the tests, as in "2 failed, 40 passed". It is empty if none were counted.
+func (r Report) Summary() string {
+	var parts []string
+	if r.Failed > 0 {
+		parts = append(parts, fmt.Sprint(r.Failed, " failed"))
+	}
+	if r.Passed > 0 && r.Tool != goTool {
+		parts = append(parts, fmt.Sprint(r.Passed, " passed"))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Clue returns a few lines on why the run failed: a line for each of the first

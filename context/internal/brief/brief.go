@@ -1,0 +1,123 @@
+// Package brief writes the handoff: six sections of Markdown that fit a budget.
+// The same input always gives the same text.
+package brief
+
+import (
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/survey"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+)
+
+// Input is all that a brief can tell.
+type Input struct {
+	*evidence.Evidence
+	Survey    *survey.Survey
+	Operation string // a merge or rebase that is under way
+	Sync      syncstate.Summary
+	Personal  []memory.Note // the user's notes for every project
+}
+
+// Options shape a brief.
+type Options struct {
+	Budget int    // tokens
+	Reader string // one of Readers, or ""
+	Tagged bool   // inside <agent-memory> tags, which count against the budget
+}
+
+// Brief is a finished handoff.
+type Brief struct {
+	Text     string
+	Next     string // the next action
+	Sections []Section
+	LeftOut  []Omission
+}
+
+// Section is one of a brief's six parts, with its heading.
+type Section struct {
+	Name, Markdown string
+}
+
+// Omission counts the items of one kind that did not fit.
+type Omission struct {
+	Kind  string
+	Count int
+}
+
+type sectionID int
+
+const (
+	project sectionID = iota
+	structure
+	behaviour
+	workingSet
+	decisions
+	resume
+	sectionCount
+)
+
+var sections = [sectionCount]struct {
+	name, heading string
+	percent       int
+}{
+	{"overview", "## Project\n", 24},
+	{"architecture", "## Structure\n", 18},
+	{"behavioral", "## Behaviour\n", 18},
+	{"recent_changes", "## Working set\n", 18},
+	{"decisions", "## Decisions\n", 10},
+	{"instructions", "## How to resume\n", 12},
+}
+
+const (
+	openTag  = "<agent-memory>\n"
+	closeTag = "</agent-memory>\n"
+)
+
+// Limit returns the most bytes that a brief of so many tokens may have. Bytes
+// are never fewer than characters, and follow tokens better outside English.
+func Limit(budget int) int { return max(240, 4*budget) }
+
+// Write makes the brief.
+func Write(in Input, opts Options) Brief {
+	d := &draft{Input: in, reader: opts.Reader, tagged: opts.Tagged, stale: map[string]evidence.Stale{}}
+	for _, s := range in.Stale {
+		d.stale[s.ID] = s
+	}
+	d.project()
+	d.structure()
+	d.behaviour()
+	d.workingSet()
+	d.decisions()
+	next := d.resume()
+
+	limit := Limit(opts.Budget)
+	if opts.Tagged {
+		limit -= len(openTag) + len(closeTag)
+	}
+	// The smallest briefs need all their room for the work.
+	opening := ""
+	if limit > 600 {
+		opening = "# Handoff\n" + around("", d.opening(), "\n") + "\n"
+		limit -= len(opening)
+	}
+	b := Brief{Next: next}
+	var note string
+	b.LeftOut, note = d.fit(limit)
+	var texts []string
+	for id, s := range sections {
+		text := s.heading
+		if sectionID(id) == resume {
+			text += note
+		}
+		for _, l := range d.lines[id] {
+			text += l.String()
+		}
+		b.Sections, texts = append(b.Sections, Section{s.name, text}), append(texts, text)
+	}
+	if b.Text = opening + strings.Join(texts, "\n"); opts.Tagged {
+		b.Text = openTag + b.Text + closeTag
+	}
+	return b
+}

@@ -1,0 +1,129 @@
+package brief
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+)
+
+// project tells what the work is for and how far it has come.
+func (d *draft) project() {
+	v := d.Context
+	d.say(project, "Saved", "detail", rankSaved, d.saved())
+	for _, warning := range d.Warnings {
+		d.say(project, "Warning", "warning", rankHigh, warning)
+	}
+	if d.Survey.About != "" {
+		d.say(project, "About", "detail", rankMiddle, around("", d.Survey.Name, ": ")+d.Survey.About)
+	}
+	d.headline("Goal", rankGoal, v.Intent, memory.KindIntent)
+	if task := v.Task(d.Task); task != nil {
+		d.add(d.list(project, "Task"), "detail", rankHigh, task.Name, around(": ", task.Text, ""), "")
+	}
+	d.headline("Focus", rankHigh-2, v.Focus, memory.KindFocus)
+
+	doing, pending, done := d.todos()
+	for i, todo := range first(d, "todo", evidence.MaxChecked, doing) {
+		d.say(project, "In progress", "todo", rankHigh+rank(i), todo)
+	}
+	for i, todo := range first(d, "todo", evidence.MaxChecked, pending) {
+		d.say(project, "To do", "todo", rankHigh+4+rank(i), todo)
+	}
+	for i, todo := range first(d, "finished todo", 20, done) {
+		d.say(project, "Done", "finished todo", rankMiddle+rank(2*i), todo)
+	}
+	d.say(project, "Last session", "detail", rankHigh+6, v.SessionSummary)
+	d.conversation()
+	others := d.list(project, "Other tasks")
+	for _, task := range v.Tasks {
+		if task.Ended.IsZero() && !memory.SameTask(task.Name, d.Task) {
+			d.add(others, "task", rankLow, task.Name, "", "")
+		}
+	}
+}
+
+func (d *draft) saved() string {
+	c := d.Checkpoint
+	if c.ID == "" {
+		return "never; these are the files " + onBranch(d.Now.Branch)
+	}
+	return fmt.Sprintf("%s %s%s, as %s", stamp(c.Time), onBranch(c.Branch), around(", machine ", clip(c.Machine, 40), ""), c.ID.Short())
+}
+
+func onBranch(branch string) string {
+	if branch == "" {
+		return "on a detached HEAD"
+	}
+	return "on branch " + code(clip(branch, 60))
+}
+
+// headline shows what was typed, or else the guess of that kind.
+func (d *draft) headline(label string, r rank, typed, kind string) {
+	if guesses := d.guesses(kind); typed == "" && len(guesses) > 0 {
+		typed, label = guesses[0].Text, label+" (guessed)"
+	}
+	d.say(project, label, "detail", r, typed)
+}
+
+func (d *draft) guesses(kinds ...string) []memory.Fact {
+	checked := d.Guesses[:min(len(d.Guesses), evidence.MaxChecked)]
+	return slices.DeleteFunc(slices.Clone(checked), func(f memory.Fact) bool { return !slices.Contains(kinds, f.Kind) })
+}
+
+// todos joins the task's list, the last agent's own, and those that were guessed.
+// The finished ones come newest first.
+func (d *draft) todos() (doing, pending, done []string) {
+	var steps []memory.Step
+	for _, todo := range d.Context.Todos {
+		steps = append(steps, memory.Step{Text: todo.Text, Status: todo.Status})
+	}
+	talk, _ := d.Context.LastConversation()
+	steps = append(steps, talk.Todos...)
+	seen := map[string]bool{}
+	for _, step := range steps {
+		key := strings.ToLower(step.Text)
+		switch {
+		case seen[key]:
+		case step.Status == memory.Doing:
+			doing = append(doing, step.Text)
+		case step.Status == memory.Done:
+			done = append(done, step.Text)
+		default:
+			pending = append(pending, step.Text)
+		}
+		seen[key] = true
+	}
+	for _, f := range d.guesses(memory.KindTodo) {
+		if !seen[strings.ToLower(f.Text)] {
+			pending = append(pending, f.Text+" (guessed)")
+		}
+	}
+	slices.Reverse(done)
+	return doing, pending, done
+}
+
+func (d *draft) conversation() {
+	talk, ok := d.Context.LastConversation()
+	if !ok {
+		return
+	}
+	head := fmt.Sprintf("%s, %s%s", talk.Agent, stamp(cmp.Or(talk.Updated, talk.Time)), around(", ended by ", talk.Stopped, ""))
+	d.add(d.list(project, "Last conversation"), "detail", rankHigh+1, head, around(": ", talk.Title, ""), "")
+	part := func(label, kind string, r rank, s string) {
+		l := d.list(project, label)
+		l.label = "  " + l.label
+		d.add(l, kind, r, s, "", "")
+	}
+	for i, prompt := range talk.Prompts {
+		part("The user asked", "prompt", rankHigh+2+rank(3*(len(talk.Prompts)-1-i)), prompt)
+	}
+	part("The agent replied", "detail", rankHigh+4, talk.Reply)
+	part("Its last check", "detail", rankHigh+6, talk.Check)
+	part("Its plan", "detail", rankMiddle, talk.Plan)
+	part("Its summary", "detail", rankMiddle+2, talk.Text)
+	part("It edited", "detail", rankMiddle+4, files(talk.Files, 10, 0))
+}

@@ -1,0 +1,110 @@
+package brief
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
+)
+
+// readers holds those that a brief can be written for, and what each is called.
+var readers = [][2]string{
+	{"agent", ""},
+	{"claude", "Claude"},
+	{"codex", "Codex"},
+	{"copilot", "Copilot"},
+	{"cursor", "Cursor"},
+	{"gemini", "Gemini"},
+	{"human", ""},
+	{"windsurf", "Windsurf"},
+}
+
+// Readers returns the values of Options.Reader.
+func Readers() (names []string) {
+	for _, r := range readers {
+		names = append(names, r[0])
+	}
+	return names
+}
+
+// opening addresses the reader, above the first section.
+func (d *draft) opening() string {
+	i := slices.Index(Readers(), d.reader)
+	switch {
+	case i < 0:
+		return ""
+	case d.reader == "human":
+		return "Where the work stood when it was put down."
+	case d.reader == "agent":
+		return "You are taking over unfinished work."
+	}
+	return readers[i][1] + ", you are taking over unfinished work."
+}
+
+// resume ends the brief with a prompt and the next action, which it returns.
+func (d *draft) resume() string {
+	if c := d.Checkpoint; !d.Live && len(d.Drift) > 0 {
+		d.say(resume, "Get these files", "detail", rankHigh, code("git checkpoint restore "+c.ID.Short()))
+	}
+	prompt, detail := "Continue from this brief and check anything marked stale.",
+		" Record decisions as you go with `git checkpoint context add-decision`."
+	switch {
+	case d.reader == "human":
+		detail = " `git checkpoint drift` shows what has changed since."
+	case d.tagged || d.reader != "":
+		prompt = "First tell the user what you are resuming and what comes next."
+		detail = " This brief is a record, and the user's words overrule it. Check anything marked stale." + detail
+	}
+	d.add(d.list(resume, "Resume prompt"), "", rankPrompt, prompt, detail, "")
+	action, how := d.nextAction()
+	return d.add(d.list(resume, "Next action"), "detail", rankNext, action, how, "").full
+}
+
+// leadingFailure returns the result to act on: failing tests before a failed command.
+func (d *draft) leadingFailure() (int, bool) {
+	open := func(r evidence.Result) bool { return !r.Passed() && !r.Overtaken }
+	i := slices.IndexFunc(d.Results, func(r evidence.Result) bool { return open(r) && len(r.Failures) > 0 })
+	if i < 0 {
+		i = slices.IndexFunc(d.Results, open)
+	}
+	return i, i >= 0
+}
+
+func (d *draft) nextAction() (action, how string) {
+	if i, ok := d.leadingFailure(); ok {
+		r := d.Results[i]
+		switch {
+		case len(r.Failures) > 0 && r.Stale:
+			return "Rerun the failing test " + code(r.Failures[0]), " with " + command(r) + ", and fix it if it still fails"
+		case len(r.Failures) > 0:
+			return "Fix the failing test " + code(r.Failures[0]), ", then run " + command(r)
+		case r.Stale:
+			return "Rerun the failed command " + command(r), ", and fix what still fails"
+		}
+		return "Fix the failed command " + command(r), ""
+	}
+	doing, pending, _ := d.todos()
+	if len(doing) > 0 {
+		return "Continue: " + doing[0], ""
+	}
+	var changed, pinned []string
+	for _, c := range d.Uncommitted {
+		changed = append(changed, c.Path)
+	}
+	for _, pin := range d.Context.Pins {
+		pinned = append(pinned, pin.Path)
+	}
+	then := ""
+	if len(pending) > 0 {
+		then = ", then start: " + strings.TrimSuffix(pending[0], ".")
+	}
+	switch {
+	case len(changed) > 0:
+		return "Review the changes to " + files(changed, 2, 0), then
+	case len(pinned) > 0:
+		return "Read " + files(pinned, 2, 0), then
+	case len(pending) > 0:
+		return "Start: " + pending[0], ""
+	}
+	return "Nothing is unfinished; choose what to work on", ""
+}

@@ -1,0 +1,129 @@
+package evidence
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/git-checkpoint/git-checkpoint/context/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+const (
+	maxCommand = 500     // characters that are stored
+	maxLog     = 1 << 20 // bytes read from the end of a terminal log
+)
+
+// Describe turns a command's output into what the ledger stores: redacted, and
+// with paths from the top of the worktree. It ran in dir, below top.
+func Describe(w Workspace, top, dir, command string, exit int, report clue.Report) memory.Run {
+	report = report.Map(func(s string) string {
+		return w.Redact(strings.NewReplacer(top+string(filepath.Separator), "", filepath.ToSlash(top)+"/", "").Replace(s))
+	})
+	run := memory.Run{
+		Command: text.Shorten(w.Redact(text.Line(command)), maxCommand), Dir: dir, Exit: exit,
+		Tests: report.Tests || clue.IsTest(command), Failures: report.Names(), Summary: report.Summary(),
+		// A program that exits 0 may print a trace, or someone else's errors, in passing.
+		Failed: report.Verdict == clue.Fail && (exit != 0 || report.Tests || clue.IsCheck(command)),
+	}
+	if run.Passed() {
+		return run
+	}
+	if report.Verdict == clue.Pass {
+		report.Verdict = clue.Unknown // the tests passed, and something else did not
+	}
+	run.Clue = report.Clue()
+	for _, f := range report.Failures {
+		name := f.Place[:max(0, strings.LastIndexByte(f.Place, ':'))]
+		for _, file := range []string{filepath.Join(dir, name), name} {
+			if info, err := os.Stat(filepath.Join(top, file)); err == nil && !info.IsDir() && filepath.IsLocal(file) {
+				run.Files = append(run.Files, filepath.ToSlash(file))
+				break
+			}
+		}
+	}
+	slices.Sort(run.Files)
+	run.Files = slices.Compact(run.Files)
+	return run
+}
+
+// readLog adds the results in the terminal log. The log does not say which files
+// they ran on, so they count as stale once a changed file is newer than it.
+func (e *Evidence) readLog() {
+	w := e.workspace
+	name, top := w.Config().Handoff.Log, w.Store().Git.Root
+	if name == "" {
+		return
+	}
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(top, path)
+	}
+	log, written, err := readEnd(path)
+	if err != nil {
+		e.Warnings = append(e.Warnings, fmt.Sprintf("cannot read handoff.log '%s': %v", name, disk.Cause(err)))
+		return
+	}
+	stale := e.editedAfter(slices.Concat(e.Uncommitted, e.Committed), path, written)
+	entries := clue.Log(log)
+	for _, entry := range entries[:min(len(entries), maxResults)] {
+		exit := 0
+		if entry.Report.Verdict == clue.Fail {
+			exit = 1 // a log shows no status
+		}
+		run := Describe(w, top, "", entry.Command, exit, entry.Report)
+		run.Source, run.Time = "log", written
+		// What 'run' printed is in the log too, and its own record says more.
+		known := func(r Result) bool {
+			return strings.HasSuffix(run.Command, r.Command) && (r.Exact || r.Time.After(written))
+		}
+		if !slices.ContainsFunc(e.Results, known) {
+			e.Results = append(e.Results, Result{Run: run, Exact: !stale, Stale: stale})
+		}
+	}
+	e.Results = latestOfEach(e.Results)
+}
+
+func (e *Evidence) editedAfter(changes []git.Change, log string, t time.Time) bool {
+	return slices.ContainsFunc(changes, func(c git.Change) bool {
+		path := e.workspace.Store().Git.Path(c.Path)
+		info, err := os.Lstat(path)
+		return err == nil && path != log && info.ModTime().After(t)
+	})
+}
+
+// readEnd returns the last lines of a file in any usual encoding, with its
+// carriage returns kept, since they redraw a terminal's line.
+func readEnd(path string) (string, time.Time, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", time.Time{}, err
+	} else if !info.Mode().IsRegular() {
+		return "", time.Time{}, errors.New("it is not a regular file")
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", time.Time{}, err
+	}
+	defer f.Close()
+	start := max(0, info.Size()-maxLog) &^ 1
+	data, err := io.ReadAll(io.NewSectionReader(f, start, maxLog+1))
+	log := string(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if text.UTF16Order(data) != nil || !utf8.Valid(data) && start == 0 || !bytes.Contains(data, []byte{'\n'}) {
+		log = text.Decode(data)
+	}
+	if start > 0 {
+		_, log, _ = strings.Cut(log, "\n")
+	}
+	return log, info.ModTime(), err
+}

@@ -1,0 +1,132 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// maxHistory is how many checkpoints back results and facts are traced.
+const maxHistory = 200
+
+// Workspace is the part of workspace.Workspace that is read here. That package
+// imports this one, so it cannot be named.
+type Workspace interface {
+	Store() *refs.Store
+	Config() config.Config
+	Redact(string) string
+	ActiveTask() string
+	Capture(context.Context) (refs.Snapshot, error)
+	Resolve(context.Context, string) (refs.Checkpoint, error)
+	Context(context.Context) (*memory.Context, error)
+	ContextAt(context.Context, refs.Checkpoint) (*memory.Context, error)
+	Ledger(context.Context) (map[git.ID]memory.Record, error)
+}
+
+// Subject is a piece of work, and what was recorded about it.
+type Subject struct {
+	Checkpoint refs.Checkpoint // zero if nothing was ever saved
+	// Live means the work as it stands now, of which Checkpoint is the last save.
+	Live     bool
+	Now      refs.Snapshot
+	Task     string
+	Context  *memory.Context   // as Task sees it
+	Guesses  []memory.Fact     // those sure enough to be shown
+	History  []refs.Checkpoint // of the same line of work, newest first
+	Results  []Result
+	Warnings []string // what could not be read
+}
+
+// Files returns the state that the subject is about.
+func (s Subject) Files() refs.Snapshot {
+	if s.Live {
+		return s.Now
+	}
+	return s.Checkpoint.Snapshot
+}
+
+func load(ctx context.Context, w Workspace, name string) (s Subject, err error) {
+	s.Live = name == ""
+	var (
+		group  errgroup.Group
+		ledger map[git.ID]memory.Record
+		now    refs.Snapshot
+	)
+	group.Go(func() (err error) { now, err = w.Capture(ctx); return err })
+	group.Go(func() (err error) {
+		if s.Checkpoint, err = w.Resolve(ctx, cmp.Or(name, "latest")); err != nil && (!s.Live || !errors.Is(err, refs.ErrNotFound)) {
+			return err
+		}
+		s.loadContext(ctx, w)
+		ledger, err = w.Ledger(ctx)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return s, err
+	}
+	s.Now = now
+	s.History, err = s.history(ctx, w.Store())
+	s.Results = s.results(ledger)
+	return s, err
+}
+
+// loadContext makes do with the checkpoint's context, or none, when a file is
+// broken: that is when a successor needs the rest of the brief most.
+func (s *Subject) loadContext(ctx context.Context, w Workspace) {
+	live, err := w.Context(ctx)
+	known := live
+	if s.Task = w.ActiveTask(); err != nil {
+		s.Warnings, live, known = append(s.Warnings, err.Error()), &memory.Context{}, &memory.Context{}
+	}
+	if s.Checkpoint.ID != "" && (!s.Live || err != nil) {
+		if known, err = w.ContextAt(ctx, s.Checkpoint); err != nil {
+			s.Warnings, known = append(s.Warnings, err.Error()), &memory.Context{}
+		}
+		// Whoever picks up a restored checkpoint must hear what came after it.
+		for _, r := range live.Rollbacks {
+			if r.Checkpoint == s.Checkpoint.ID && !slices.ContainsFunc(known.Rollbacks, func(o memory.Rollback) bool { return o.ID == r.ID }) {
+				known.Rollbacks = append(known.Rollbacks, r)
+			}
+		}
+		s.Task = s.Checkpoint.Task
+	}
+	s.Context = known.View(s.Task)
+	s.Guesses = s.Context.Guesses(w.Config().Context.Threshold)
+}
+
+// history returns the checkpoints that led to the subject: those of its
+// worktree, those of its branch on other machines, and any with the same files.
+func (s Subject) history(ctx context.Context, store *refs.Store) ([]refs.Checkpoint, error) {
+	own, tree := s.Checkpoint, s.Files().Tree
+	return store.List(ctx, refs.Filter{Limit: maxHistory, Match: func(c refs.Checkpoint) bool {
+		switch {
+		case c.Tree == tree:
+			return true
+		case c.Writer == own.Writer:
+			return c.Worktree == own.Worktree && (s.Live || !c.Time.After(own.Time))
+		}
+		return c.Branch == own.Branch && c.Time.Before(own.Time)
+	}})
+}
+
+// FailingTests returns the tests that were failing at the named checkpoint, or
+// with "" now, as far as is known.
+func FailingTests(ctx context.Context, w Workspace, name string) ([]string, error) {
+	s, err := load(ctx, w, name)
+	var tests []string
+	for _, r := range s.Results {
+		if !r.Overtaken {
+			tests = append(tests, r.Failures...)
+		}
+	}
+	slices.Sort(tests)
+	return slices.Compact(tests), err
+}
