@@ -1,0 +1,221 @@
+package refs
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Unwanted says what Scrub takes out of snapshots.
+type Unwanted struct {
+	Paths []string // files and folders
+	// Text returns content without the unwanted texts, and whether it held one.
+	// It may be nil.
+	Text func(content []byte) ([]byte, bool)
+	// LeaveOut drops a file that holds such a text, where it is otherwise changed.
+	LeaveOut bool
+}
+
+// Scrubbed is a snapshot after Scrub.
+type Scrubbed struct {
+	Snapshot
+	Files []string // those that were dropped or changed; none if it is as it was
+}
+
+// Scrub returns the snapshots without what is unwanted in their files, staged
+// files, LFS content and nested repositories. A dropped path is named as left
+// out. What a snapshot's base commit holds stays, since its history has it anyway.
+func (s *Store) Scrub(ctx context.Context, unwanted Unwanted, snapshots ...Snapshot) ([]Scrubbed, error) {
+	scrubbed := make([]Scrubbed, len(snapshots))
+	err := s.within(ctx, func(x *session) error {
+		blobs := map[git.ID]git.ID{}
+		for i, snapshot := range snapshots {
+			one := scrubber{session: x, Unwanted: unwanted, blobs: blobs, lfs: map[string]git.Entry{}, dropped: map[string]bool{}}
+			if err := one.run(&snapshot); err != nil {
+				return err
+			}
+			slices.Sort(one.files)
+			scrubbed[i] = Scrubbed{snapshot, slices.Compact(one.files)}
+		}
+		return nil
+	})
+	return scrubbed, err
+}
+
+// scrubber works on one snapshot.
+type scrubber struct {
+	*session
+	Unwanted
+	blobs   map[git.ID]git.ID    // what became of each blob that was read
+	lfs     map[string]git.Entry // by the name that pointers give
+	spoilt  []string             // the names of LFS content that must go
+	dropped map[string]bool
+	files   []string
+}
+
+func (s *scrubber) run(snapshot *Snapshot) (err error) {
+	repos, err := s.readNested(snapshot.Extra)
+	if err != nil {
+		return err
+	}
+	if err := s.readLFS(snapshot.Extra); err != nil {
+		return err
+	}
+	if snapshot.Tree, err = s.changedFiles(snapshot.Base, snapshot.Tree); err != nil {
+		return err
+	}
+	if snapshot.Index != "" {
+		if snapshot.Index, err = s.changedFiles(snapshot.Base, snapshot.Index); err != nil {
+			return err
+		}
+	}
+	for path, repo := range repos {
+		var kept []git.Entry
+		for _, entry := range repo.files {
+			if entry, keep, err := s.entry(entry); err != nil {
+				return err
+			} else if keep {
+				kept = append(kept, entry)
+			}
+		}
+		if repo.files = kept; s.covered(path) {
+			delete(repos, path)
+		}
+	}
+	for _, name := range s.spoilt {
+		// Content of an unpushed commit has no path among the changes.
+		if delete(s.lfs, name); len(s.files) == 0 {
+			s.files = append(s.files, lfsFolder+"/"+name)
+		}
+	}
+	if len(s.files) == 0 {
+		return nil
+	}
+	s.nameDropped(snapshot)
+	snapshot.Extra, err = s.writeExtra(slices.Collect(maps.Values(s.lfs)), repos)
+	return err
+}
+
+func (s *scrubber) readLFS(extra git.ID) error {
+	if extra == "" {
+		return nil
+	}
+	content, err := s.Git.ListTree(s.ctx, extra, lfsFolder)
+	if err != nil {
+		return err
+	}
+	for _, entry := range content {
+		name := strings.TrimPrefix(entry.Path, lfsFolder+"/")
+		s.lfs[name] = entry
+		// Changed content would no longer be what its pointer names.
+		if clean, err := s.blob(entry.ID); err != nil {
+			return err
+		} else if clean != entry.ID {
+			s.spoilt = append(s.spoilt, name)
+		}
+	}
+	return nil
+}
+
+func (s *scrubber) changedFiles(base, tree git.ID) (git.ID, error) {
+	changes, err := s.Git.DiffTrees(s.ctx, base, tree)
+	if err != nil {
+		return "", err
+	}
+	var edits []git.Entry
+	for _, change := range changes {
+		entry, keep, err := s.entry(change.After())
+		if err != nil {
+			return "", err
+		}
+		if !keep {
+			entry = change.Before()
+		}
+		if entry != change.After() {
+			edits = append(edits, entry)
+		}
+	}
+	if len(edits) == 0 {
+		return tree, nil
+	}
+	return s.rewrite(tree, edits...)
+}
+
+// entry returns what becomes of a changed path, and false if it is dropped.
+func (s *scrubber) entry(e git.Entry) (_ git.Entry, keep bool, err error) {
+	if e.Mode == 0 {
+		return e, true, nil
+	}
+	drop, clean, pointer := s.covered(e.Path) || s.inName(e.Path), e.ID, ""
+	if len(s.lfs) > 0 && e.Mode.IsFile() {
+		pointer = s.pointerTo(e.ID)
+	}
+	if !drop && e.Mode != git.ModeGitlink {
+		if clean, err = s.blob(e.ID); err != nil {
+			return e, false, err
+		}
+	}
+	if drop = drop || clean == "" || slices.Contains(s.spoilt, pointer); drop && pointer != "" {
+		s.spoilt = append(s.spoilt, pointer)
+	}
+	if drop {
+		s.dropped[e.Path] = true
+	}
+	if drop || clean != e.ID {
+		s.files = append(s.files, e.Path)
+	}
+	e.ID = clean
+	return e, !drop, nil
+}
+
+func (s *scrubber) covered(path string) bool {
+	return slices.ContainsFunc(s.Paths, func(dir string) bool { return within(path, dir) })
+}
+
+func (s *scrubber) inName(path string) (found bool) {
+	if s.Text != nil {
+		_, found = s.Text([]byte(path))
+	}
+	return found
+}
+
+// blob returns a blob without the unwanted texts, or "" if it is to be left out.
+func (s *scrubber) blob(id git.ID) (git.ID, error) {
+	if s.Text == nil {
+		return id, nil
+	}
+	if clean, known := s.blobs[id]; known {
+		return clean, nil
+	}
+	data, err := s.reader.Read(string(id))
+	if err != nil {
+		return "", err
+	}
+	switch data, found := s.Text(data); {
+	case !found:
+		s.blobs[id] = id
+	case s.LeaveOut:
+		s.blobs[id] = ""
+	default:
+		s.blobs[id], err = s.batch.Put("blob", data)
+	}
+	return s.blobs[id], err
+}
+
+// nameDropped lists the dropped paths as left out, a purged folder as a whole.
+func (s *scrubber) nameDropped(snapshot *Snapshot) {
+	var skips []Skip
+	for path := range s.dropped {
+		if i := slices.IndexFunc(s.Paths, func(dir string) bool { return dir != path && within(path, dir) }); i >= 0 {
+			path = s.Paths[i] + "/"
+		}
+		skips = append(skips, Skip{Path: path, Reason: ReasonExcluded})
+	}
+	snapshot.Skipped = slices.DeleteFunc(withSkips(snapshot.Skipped, skips), func(skip Skip) bool { return s.inName(skip.Path) })
+	gone := func(path string) bool { return s.dropped[path] }
+	snapshot.Raw = slices.DeleteFunc(slices.Clone(snapshot.Raw), gone)
+	snapshot.IntentToAdd = slices.DeleteFunc(slices.Clone(snapshot.IntentToAdd), gone)
+}
