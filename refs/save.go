@@ -16,6 +16,7 @@ type Draft struct {
 	Label
 	Note   []byte // context.yaml
 	Always bool   // make a checkpoint even if nothing is new
+	Marker bool   // make one also if the last has another Label
 }
 
 // Save captures the worktree as a checkpoint, leaving HEAD, the index and the
@@ -35,7 +36,7 @@ func (s *Store) Save(ctx context.Context, opts Options, draft Draft) (cp Checkpo
 				return err
 			}
 			if !draft.Always {
-				if cp, err = x.unchanged(snapshot, draft.Note); err != nil {
+				if cp, err = x.unchanged(snapshot, draft); err != nil {
 					return err
 				}
 			}
@@ -52,7 +53,7 @@ func (s *Store) Save(ctx context.Context, opts Options, draft Draft) (cp Checkpo
 }
 
 // unchanged returns the last checkpoint if it holds this snapshot and note.
-func (x *session) unchanged(snapshot Snapshot, note []byte) (Checkpoint, error) {
+func (x *session) unchanged(snapshot Snapshot, draft Draft) (Checkpoint, error) {
 	last, found := x.readRef(x.readRecent().Last)
 	if !found {
 		var err error
@@ -60,11 +61,11 @@ func (x *session) unchanged(snapshot Snapshot, note []byte) (Checkpoint, error) 
 			return Checkpoint{}, err
 		}
 	}
-	if !found || !last.Same(snapshot) {
+	if !found || !last.Same(snapshot) || draft.Marker && last.Label != draft.Label {
 		return Checkpoint{}, nil
 	}
 	blob, err := noteBlob(x.Git, x.reader, ContextNotes, last.ID)
-	if err != nil || (len(note) > 0 || blob != "") && blob != x.Git.Hash("blob", note) {
+	if err != nil || (len(draft.Note) > 0 || blob != "") && blob != x.Git.Hash("blob", draft.Note) {
 		return Checkpoint{}, nil //nolint:nilerr // a damaged note is cause for a new checkpoint
 	}
 	last.Skipped = snapshot.Skipped

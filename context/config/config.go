@@ -50,8 +50,9 @@ type Retention struct {
 
 // Capture says what a save leaves out.
 type Capture struct {
-	MaxFile  int64    // bytes
-	MaxTotal int64    // bytes
+	MaxFile  int64 // bytes
+	MaxTotal int64 // bytes
+	Cache    bool
 	Skip     []string // gitignore patterns; nil means the built-in list
 	Secrets  []string // gitignore patterns; nil means the built-in list
 }
@@ -102,7 +103,7 @@ func Default() Config {
 		Sync:      Sync{Auto: true, Mode: "auto", Timeout: time.Minute},
 		Watch:     Watch{Quiet: 2 * time.Second, Interval: 30 * time.Second},
 		Retention: Retention{Max: 200, Budget: 1 << 30},
-		Capture:   Capture{MaxFile: 50 << 20, MaxTotal: 1 << 30},
+		Capture:   Capture{MaxFile: 50 << 20, MaxTotal: 1 << 30, Cache: true},
 		Context:   Context{Threshold: 0.65},
 		Handoff:   Handoff{Budget: 2000, MaxFiles: 1500},
 		Agent:     Agent{SaveOn: agentEvents()},

@@ -47,6 +47,8 @@ func Settings() []Setting {
 			func(c *Config) value { return size{&c.Capture.MaxFile} }},
 		{"capture.max_total", "The most that the changed files of one save may hold", shared,
 			func(c *Config) value { return size{&c.Capture.MaxTotal} }},
+		{"capture.cache", "Find changed files by the stat cache; false lets git look at every file", shared,
+			func(c *Config) value { return flag{&c.Capture.Cache} }},
 		{"capture.skip", "Untracked dependency and build paths to leave out; replaces the built-in list", shared,
 			func(c *Config) value { return list{p: &c.Capture.Skip} }},
 		{"capture.secrets", "Untracked secret files to leave out; replaces the built-in list", personal,

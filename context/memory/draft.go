@@ -38,6 +38,12 @@ func (c *Context) Draft() []byte {
 	return yamltree.Write(draft)
 }
 
+// IsBlank reports whether a draft holds nothing but comments and space.
+func IsBlank(draft []byte) bool {
+	root, err := yamltree.Read(draft)
+	return err == nil && len(root.Kids) == 0
+}
+
 // Adopt, inside Edit, replaces what the context says by an edited Draft of it. A
 // guess that was deleted from the draft is never detected again.
 func (c *Context) Adopt(draft *Context) error {

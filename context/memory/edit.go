@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,8 +56,9 @@ func (c *Context) editor(by Author) (*editor, error) {
 	return e, c.Writable()
 }
 
+// finish makes c what is recorded, also where that is what it was before.
 func (e *editor) finish(c *Context) (changed bool, err error) {
-	if e.err != nil || !e.changed {
+	if e.err != nil {
 		return false, e.err
 	}
 	next, err := e.all.context()
@@ -64,7 +66,7 @@ func (e *editor) finish(c *Context) (changed bool, err error) {
 		return false, err
 	}
 	*c = *next
-	return true, nil
+	return e.changed, nil
 }
 
 // editor compares a context with what it was.
@@ -111,7 +113,7 @@ func (e *editor) replace(s slot, value yamltree.Node) {
 }
 
 func (e *editor) clean(s string) string {
-	if err := CheckLength(s); err != nil {
+	if err := checkLength(s); err != nil {
 		e.err = err
 		return s
 	}
@@ -128,8 +130,15 @@ func Clean(s string) string {
 	return strings.TrimSpace(text.Printable(strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")))
 }
 
-// CheckLength refuses a text of more than MaxText characters.
-func CheckLength(s string) error {
+// CheckText refuses a text that says nothing, or is too long to store.
+func CheckText(s string) error {
+	if err := checkLength(s); err != nil || Clean(s) != "" {
+		return err
+	}
+	return errors.New("the text is empty")
+}
+
+func checkLength(s string) error {
 	if n := utf8.RuneCountInString(s); n > MaxText {
 		return advice.With(fmt.Errorf("the text is too long: %d characters, and the limit is %d", n, MaxText),
 			"keep long text in a file, and name it with 'git checkpoint pin <path>'")

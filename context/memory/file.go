@@ -8,13 +8,15 @@ import (
 	"os"
 	"time"
 
-	"github.com/git-checkpoint/git-checkpoint/context/internal/yamltree"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // lockPatience is how long a writer waits for the others.
 const lockPatience = time.Minute
+
+// ErrUnreadable reports a file that does not parse as a context.
+var ErrUnreadable = errors.New("bad YAML")
 
 // File is a live context on disk. It is replaced whole, so readers need no lock.
 type File struct {
@@ -53,10 +55,8 @@ func (f File) Load() (*Context, error) {
 // Parse reads data as the file's content, so that a fault names file and line.
 func (f File) Parse(data []byte) (*Context, error) {
 	c, err := Parse(data)
-	if fault, ok := errors.AsType[*yamltree.Error](err); ok && fault.Line > 0 {
-		return nil, advice.With(fmt.Errorf("bad YAML in '%s', %w", f.Path, err), "%s", f.Repair)
-	} else if err != nil {
-		return nil, advice.With(fmt.Errorf("cannot read '%s': %w", f.Path, err), "%s", f.Repair)
+	if err != nil {
+		return nil, advice.With(fmt.Errorf("%w in '%s': %w", ErrUnreadable, f.Path, err), "%s", f.Repair)
 	}
 	return c, nil
 }
@@ -66,6 +66,20 @@ func (f File) Lock(ctx context.Context) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
 	return disk.Lock(ctx, f.Path+".lock")
+}
+
+// Hold hands use the context, and keeps other writers out until it returns.
+func (f File) Hold(ctx context.Context, use func(*Context) error) error {
+	unlock, err := f.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	c, err := f.Load()
+	if err != nil {
+		return err
+	}
+	return use(c)
 }
 
 // Store replaces the file, durably.

@@ -86,6 +86,21 @@ func (c *Context) AddNote(n Note) string {
 	return stored.ID
 }
 
+// NoteTypes returns the types that a person can give a note.
+func NoteTypes() []string { return []string{TypeDecision, TypeLearning, TypePreference, TypePrinciple} }
+
+// ParseType reads a note's type. "note" is the same as none.
+func ParseType(word string) (string, error) {
+	switch lower := strings.ToLower(strings.TrimSpace(word)); {
+	case lower == "" || lower == "note":
+		return "", nil
+	case slices.Contains(NoteTypes(), lower):
+		return lower, nil
+	}
+	return "", advice.With(fmt.Errorf("'%s' is not a type of note", text.Shorten(text.Line(word), 40)),
+		"choose one of %s", strings.Join(NoteTypes(), ", "))
+}
+
 // AddSession makes text the session summary. The one before it becomes a note.
 func (c *Context) AddSession(text string) {
 	if c.SessionSummary != "" && c.SessionSummary != Clean(text) {
@@ -177,6 +192,17 @@ type Found struct {
 	Text string `json:"text"`
 }
 
+// Items yields the items of all lists.
+func (c *Context) Items(yield func(Found) bool) {
+	for _, l := range c.lists() {
+		for item := range l.items {
+			if l.noun != "" && !yield(Found{item.ID, l.noun, item.Text}) {
+				return
+			}
+		}
+	}
+}
+
 const showsIDs = "'git checkpoint context show' and 'git checkpoint note list' show the ids"
 
 // Find returns the item that has an id, or the only one whose id starts so.
@@ -184,15 +210,11 @@ func (c *Context) Find(id string) (Found, error) {
 	id = strings.TrimSpace(id)
 	prefix := strings.ToLower(id)
 	var matches []Found
-	for _, l := range c.lists() {
-		for item := range l.items {
-			switch {
-			case l.noun == "" || id == "":
-			case item.ID == id:
-				return Found{item.ID, l.noun, item.Text}, nil
-			case strings.HasPrefix(item.ID, prefix):
-				matches = append(matches, Found{item.ID, l.noun, item.Text})
-			}
+	for item := range c.Items {
+		if item.ID == id {
+			return item, nil
+		} else if id != "" && strings.HasPrefix(item.ID, prefix) {
+			matches = append(matches, item)
 		}
 	}
 	switch id = text.Shorten(text.Line(id), 40); len(matches) {

@@ -39,6 +39,9 @@ type File struct {
 // Changed reports whether the file was touched.
 func (f File) Changed() bool { return f.State == Created || f.State == Updated || f.State == Removed }
 
+// Refused reports whether the file should have been written, and could not be.
+func (f File) Refused() bool { return f.State == Refused }
+
 // Options say which files carry the block.
 type Options struct {
 	Files  []string // nil means the usual ones

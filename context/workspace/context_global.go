@@ -1,0 +1,62 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/redact"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+func globalFile() memory.File {
+	return memory.File{Path: filepath.Join(config.GlobalDir(), "context.yaml"), Repair: "correct that file in an editor"}
+}
+
+// GlobalContext returns the user's own notes and principles, which hold in every
+// project. They are kept outside all repositories, and never reach a checkpoint,
+// a destination or a tool file.
+func GlobalContext() (*memory.Context, error) {
+	if config.GlobalDir() == "" {
+		return new(memory.Context), nil
+	}
+	return globalFile().Load()
+}
+
+// AddGlobalNote is AddNote for the global scope, without a project.
+func AddGlobalNote(ctx context.Context, text, noteType string) (id string, err error) {
+	settings, err := config.Load("", "")
+	if err != nil {
+		return "", err
+	}
+	return addGlobalNote(ctx, redact.New("", settings.Redact.Patterns).Text, text, noteType)
+}
+
+func addGlobalNote(ctx context.Context, redact func(string) string, text, noteType string) (id string, err error) {
+	note, err := newNote(text, noteType)
+	if err != nil {
+		return "", err
+	}
+	err = updateGlobal(ctx, redact, func(c *memory.Context) error {
+		id = c.AddNote(note)
+		return nil
+	})
+	return id, err
+}
+
+func updateGlobal(ctx context.Context, redact func(string) string, change func(*memory.Context) error) error {
+	if config.GlobalDir() == "" {
+		return advice.With(errors.New("there is no home folder to keep global notes in"), "set HOME or XDG_CONFIG_HOME")
+	}
+	host, _ := os.Hostname()
+	file := globalFile()
+	return file.Hold(ctx, func(c *memory.Context) error {
+		if changed, err := c.Edit(memory.Author{Writer: memory.KeyID(host), Redact: redact}, change); err != nil || !changed {
+			return err
+		}
+		return file.Store(c)
+	})
+}

@@ -1,0 +1,56 @@
+package workspace
+
+import (
+	"context"
+	"io"
+
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// FileChange is a file that differs between two states.
+type FileChange struct {
+	Path   string `json:"path"`
+	Status string `json:"status"` // "added", "modified" or "deleted"
+}
+
+// DiffOptions shape a comparison.
+type DiffOptions struct {
+	Paths []string  // from the top of the worktree; wildcards as in git
+	Patch io.Writer // if set, gets the difference as 'git diff' shows it
+	Flags []string  // for 'git diff', such as "--stat" or "--color"
+}
+
+// Diff compares the files of two states: of checkpoints, or from Capture.
+func (w *Workspace) Diff(ctx context.Context, from, to refs.Snapshot, opts DiffOptions) ([]FileChange, error) {
+	before, after, err := w.store.Comparable(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := w.changes(ctx, before, after, opts.Paths)
+	if err == nil && opts.Patch != nil && len(changes) > 0 {
+		err = w.store.Git.Patch(ctx, opts.Patch, before, after, opts.Flags, opts.Paths)
+	}
+	return changes, err
+}
+
+func (w *Workspace) changes(ctx context.Context, from, to git.ID, paths []string) ([]FileChange, error) {
+	all, err := w.store.Git.DiffTrees(ctx, from, to)
+	return fileChanges(all, refs.MatchPaths(paths)), err
+}
+
+func fileChanges(all []git.Change, wanted func(string) bool) []FileChange {
+	changes := []FileChange{}
+	for _, change := range all {
+		status := "modified"
+		if change.OldMode == 0 {
+			status = "added"
+		} else if change.NewMode == 0 {
+			status = "deleted"
+		}
+		if wanted(change.Path) {
+			changes = append(changes, FileChange{Path: change.Path, Status: status})
+		}
+	}
+	return changes
+}

@@ -1,0 +1,238 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// RestoreOptions narrow a restore. The zero value brings back files, staging and context.
+type RestoreOptions struct {
+	Paths       []string // only these, and no context; from the top of the worktree
+	DryRun      bool
+	FilesOnly   bool
+	ContextOnly bool
+	To          string // write the files into this new or empty folder, and change nothing here
+	Reason      string // why, for the next brief
+
+	// The rest serve operations that are built on a restore.
+	Action   string    // "restore" if empty; "revert" or "resume"
+	MoveHead *git.Head // switch to this branch, creating or moving it
+	// Derive, if set, makes the state to restore from the present one. It runs
+	// while no save or restore can, perhaps more than once.
+	Derive func(ctx context.Context, present refs.Snapshot) (refs.Snapshot, error)
+}
+
+// Restored is what a restore or an undo did, or in a dry run would do.
+type Restored struct {
+	Action     string          // as given; "undo" or "redo" from Undo
+	Checkpoint refs.Checkpoint // the one that was restored
+	Safety     refs.Checkpoint // the state before; zero if nothing changed
+	Changed    bool
+	Files      []FileChange
+	Left       []refs.Skip // paths left alone
+	Staging    refs.Staging
+	Context    bool            // the context was taken back
+	HeadMoved  bool            // HEAD is not the commit that the checkpoint was saved on
+	Head       *git.Head       // where HEAD was moved, if it was
+	Differs    refs.Checkpoint // if nothing changed, the newest checkpoint with other files; else zero
+}
+
+// Restore brings back a checkpoint, and leaves HEAD where it is. It first saves a
+// safety checkpoint, and changes no file that this could not give back.
+func (w *Workspace) Restore(ctx context.Context, cp refs.Checkpoint, opts RestoreOptions) (Restored, error) {
+	if opts.ContextOnly && (opts.FilesOnly || opts.To != "" || len(opts.Paths) > 0) {
+		return Restored{}, errors.New("a restore of the context alone takes no files, paths or folder")
+	}
+	if err := cp.Supported(); err != nil {
+		return Restored{}, err
+	}
+	if opts.To != "" {
+		return w.restoreTo(ctx, cp, opts)
+	}
+	opts.Action = cmp.Or(opts.Action, "restore")
+	if opts.ContextOnly {
+		opts.Derive = func(_ context.Context, present refs.Snapshot) (refs.Snapshot, error) {
+			present.Skipped = nil
+			return present, nil
+		}
+	}
+	return w.restore(ctx, cp, opts, nil)
+}
+
+// Undo takes back the last restore, revert or resume, even one that was cut off.
+// It touches only the paths that this changed. Called again, it redoes it.
+func (w *Workspace) Undo(ctx context.Context, dryRun bool) (Restored, error) {
+	journal, err := w.store.Journal()
+	if err != nil {
+		return Restored{}, err
+	}
+	if journal.Safety == "" {
+		return Restored{}, advice.With(errors.New("nothing to undo: there has been no restore, revert or resume in this worktree"),
+			"to take back edits, use 'git checkpoint restore'")
+	}
+	safety, err := w.currentFormOf(ctx, journal.Safety)
+	if err != nil {
+		return Restored{}, advice.With(fmt.Errorf("cannot undo the %s: its safety checkpoint is gone: %w", journal.Action, err),
+			"safety checkpoints last a week; 'git checkpoint list --all' shows what is saved")
+	}
+	opts := RestoreOptions{Action: "undo", DryRun: dryRun, FilesOnly: !journal.Context}
+	if journal.Undone {
+		opts.Action = "redo"
+	}
+	return w.restore(ctx, safety, opts, &journal)
+}
+
+// currentFormOf returns a checkpoint, or what purges have made of it.
+func (w *Workspace) currentFormOf(ctx context.Context, id git.ID) (refs.Checkpoint, error) {
+	ledger, err := w.Ledger(ctx)
+	if err != nil {
+		return refs.Checkpoint{}, err
+	}
+	for range len(ledger) {
+		id = cmp.Or(ledger[id].ReplacedBy, id)
+	}
+	return w.lookUp(ctx, string(id))
+}
+
+// Interrupted returns an error that describes a restore which was cut off, or nil.
+func (w *Workspace) Interrupted() error {
+	journal, cut := w.store.Interrupted()
+	if !cut {
+		return nil
+	}
+	what, again := journal.Action, "run it again to finish it, or 'git checkpoint undo' to take it back"
+	if journal.Undone {
+		what, again = "undo of the "+what, "'git checkpoint undo' goes back to before it"
+	}
+	return advice.With(fmt.Errorf("the %s of %s was cut off, so the files may be a mixture", what, journal.Checkpoint.Short()), "%s", again)
+}
+
+func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts RestoreOptions, undo *refs.Journal) (Restored, error) {
+	capture, err := w.CaptureOptions()
+	if err != nil {
+		return Restored{}, err
+	}
+	if opts.Derive == nil {
+		opts.Derive = func(context.Context, refs.Snapshot) (refs.Snapshot, error) { return cp.Snapshot, nil }
+	}
+	message := "before " + opts.Action
+	if undo == nil && cp.ID != "" {
+		message += " of " + cp.ID.Short()
+	}
+	steps := refs.RestoreOptions{
+		Capture: capture, Action: opts.Action, Checkpoint: cp.ID, Target: opts.Derive, Paths: opts.Paths, MoveHead: opts.MoveHead,
+		Undo: undo, DryRun: opts.DryRun, Safety: w.draft(ctx, refs.KindSafety, message), Disposable: w.isGenerated,
+	}
+	var note []byte
+	if !opts.FilesOnly && len(opts.Paths) == 0 {
+		if note, err = w.store.Note(ctx, refs.ContextNotes, cp.ID); err == nil && note != nil {
+			steps.Context, err = w.wouldRewind(ctx, note, cp.Task)
+		}
+		if err != nil {
+			return Restored{}, err
+		}
+	}
+	steps.Then = func(done refs.Restored) error {
+		ctx := context.WithoutCancel(ctx)
+		switch rollback := w.rollback(cp, opts, done); {
+		case steps.Context:
+			return w.rewindContext(ctx, note, cp.Task, rollback)
+		case rollback.Action != "":
+			return w.recordRollback(ctx, rollback)
+		}
+		w.writeToolFiles(ctx)
+		return nil
+	}
+	done, err := w.store.Restore(ctx, steps)
+	if err != nil {
+		return Restored{}, err
+	}
+	result := Restored{
+		Action: opts.Action, Checkpoint: cp, Safety: done.Safety, Changed: done.Changed() || steps.Context, Context: steps.Context,
+		Files: fileChanges(done.Changes, refs.MatchPaths(nil)), Left: done.Left, Staging: done.Staging, Head: done.Head,
+		HeadMoved: done.Staging == refs.StagingHeadMoved,
+	}
+	if !result.Changed && !opts.DryRun {
+		w.writeToolFiles(ctx)
+	}
+	if !result.Changed && undo == nil && !opts.ContextOnly {
+		result.Differs, err = w.newestUnlike(ctx, done.Present, opts.Paths)
+	}
+	return result, err
+}
+
+// rollback says what the next brief is to know of a restore. A resume takes nothing back.
+func (w *Workspace) rollback(cp refs.Checkpoint, opts RestoreOptions, done refs.Restored) memory.Rollback {
+	const mostFiles = 20
+	if opts.Action == "resume" && opts.Reason == "" {
+		return memory.Rollback{}
+	}
+	r := memory.Rollback{Action: opts.Action, Checkpoint: cp.ID, Message: text.Shorten(cp.Message, 300), Safety: done.Safety.ID}
+	if r.Text = opts.Reason; r.Action == "redo" {
+		r.Action = "undo"
+	}
+	for _, change := range done.Changes[:min(len(done.Changes), mostFiles)] {
+		r.Files = append(r.Files, change.Path)
+	}
+	r.More = len(done.Changes) - len(r.Files)
+	return r
+}
+
+// newestUnlike finds the way back when automatic saves have captured a wreck too.
+func (w *Workspace) newestUnlike(ctx context.Context, present refs.Snapshot, paths []string) (refs.Checkpoint, error) {
+	here := w.store.Here()
+	reader := w.store.Git.NewReader(ctx)
+	defer reader.Close()
+	found, err := w.store.List(ctx, refs.Filter{Limit: 1, Match: func(cp refs.Checkpoint) bool {
+		if !here(cp) || cp.Kind == refs.KindSafety || cp.SameFiles(present) {
+			return false
+		}
+		if len(paths) == 0 {
+			return true
+		}
+		differs, _ := w.differsAt(ctx, reader, cp.Tree, present.Tree, paths)
+		return differs
+	}})
+	return append(found, refs.Checkpoint{})[0], err
+}
+
+func (w *Workspace) restoreTo(ctx context.Context, cp refs.Checkpoint, opts RestoreOptions) (Restored, error) {
+	dir, err := filepath.Abs(opts.To)
+	if err != nil {
+		return Restored{}, err
+	}
+	if entries, err := os.ReadDir(dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Restored{}, advice.With(fmt.Errorf("cannot restore into '%s': %w", opts.To, cmp.Or(disk.Cause(err), errors.New("it is not empty"))),
+			"name a new or empty folder, so that nothing is overwritten")
+	}
+	result := Restored{Action: "restore", Checkpoint: cp, Staging: refs.StagingUnchanged, Changed: true}
+	if result.Files, err = w.changes(ctx, "", cp.Tree, opts.Paths); err != nil || opts.DryRun {
+		return result, err
+	}
+	done, err := w.store.CheckOut(ctx, dir, refs.Snapshot{}, cp.Snapshot, opts.Paths...)
+	if err != nil {
+		return Restored{}, err
+	}
+	if len(done.Changes) == 0 && len(opts.Paths) > 0 {
+		return Restored{}, advice.With(fmt.Errorf("%s holds none of those paths", cp.ID.Short()), "'git ls-tree -r --name-only %s' lists its files", cp.ID.Short())
+	}
+	result.Files, result.Left = fileChanges(done.Changes, refs.MatchPaths(nil)), done.Left
+	for _, skip := range cp.Skipped {
+		if !skip.Reason.Expected() && refs.MatchPaths(opts.Paths)(skip.Path) {
+			result.Left = append(result.Left, skip)
+		}
+	}
+	return result, os.MkdirAll(dir, 0o777)
+}

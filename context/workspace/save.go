@@ -1,0 +1,124 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// IgnoreFile, at the top of the worktree, lists what checkpoints leave out.
+const IgnoreFile = ".checkpointignore"
+
+const (
+	maxMessage     = 10_000 // characters
+	maxAutoMessage = 1_000
+	maxIgnoreFile  = 1 << 20
+)
+
+// SaveOptions describe a checkpoint. The zero value is a plain save by hand.
+type SaveOptions struct {
+	Message string
+	Kind    refs.Kind
+	Agent   string
+	Session string
+}
+
+// Saved is the checkpoint that holds the present state.
+type Saved struct {
+	refs.Checkpoint
+	New bool // false if it was there already
+}
+
+// Save records the files, the staging and the context, and changes none of them.
+// With nothing new it returns the last checkpoint, unless a person or an agent
+// gives a message, or the kind marks the start or end of an agent's turn.
+func (w *Workspace) Save(ctx context.Context, opts SaveOptions) (Saved, error) {
+	kind := cmp.Or(opts.Kind, refs.KindManual)
+	if n := utf8.RuneCountInString(opts.Message); n > maxMessage && !kind.Automatic() {
+		return Saved{}, advice.With(fmt.Errorf("the message has %d characters, and the limit is %d", n, maxMessage),
+			"keep long text in a file, and pin that")
+	}
+	capture, err := w.CaptureOptions()
+	if err != nil {
+		return Saved{}, err
+	}
+	draft := w.draft(ctx, kind, opts.Message)
+	draft.Agent, draft.Session = text.Shorten(text.Line(opts.Agent), 100), text.Shorten(text.Line(opts.Session), 200)
+	draft.Always = draft.Message != "" && !kind.Automatic()
+	draft.Marker = kind == refs.KindPrompt || kind == refs.KindTurn
+	cp, isNew, err := w.store.Save(ctx, capture, draft)
+	if err != nil {
+		return Saved{}, fmt.Errorf("cannot save: %w", err)
+	}
+	return Saved{Checkpoint: cp, New: isNew}, nil
+}
+
+// draft gathers what a checkpoint holds besides files. A context that cannot be
+// read must not keep the files from being saved.
+func (w *Workspace) draft(ctx context.Context, kind refs.Kind, message string) refs.Draft {
+	w.revealToolFiles(ctx)
+	note, err := w.contextNote()
+	w.warn(err)
+	if len(note) == 0 {
+		note = fmt.Appendf(nil, "version: %d\n", memory.Version)
+	}
+	if message != "" {
+		message = strings.TrimSpace(w.Redact(text.Printable(text.Shorten(message, 2*maxMessage))))
+	}
+	if kind.Automatic() {
+		message = text.Shorten(message, maxAutoMessage)
+	}
+	return refs.Draft{Label: refs.Label{Kind: kind, Message: message, Task: w.activeTask()}, Note: note}
+}
+
+// Capture returns the present state of the files and staging, without making it
+// a checkpoint.
+func (w *Workspace) Capture(ctx context.Context) (refs.Snapshot, error) {
+	capture, err := w.CaptureOptions()
+	if err != nil {
+		return refs.Snapshot{}, err
+	}
+	w.revealToolFiles(ctx)
+	return w.store.Capture(ctx, capture)
+}
+
+// CaptureOptions returns the rules by which the Store is to capture this worktree.
+func (w *Workspace) CaptureOptions() (refs.Options, error) {
+	ignore, err := w.readIgnoreFile()
+	c := w.config.Capture
+	return refs.Options{
+		Ignore: ignore, Generated: c.Skip, Secrets: c.Secrets, MaxFile: c.MaxFile, MaxTotal: c.MaxTotal,
+		NoCache: !c.Cache, Monitor: w.monitor,
+	}, err
+}
+
+// readIgnoreFile fails rather than let a save take in what the user ruled out.
+func (w *Workspace) readIgnoreFile() ([]string, error) {
+	path := w.store.Git.Path(IgnoreFile)
+	info, err := os.Stat(path)
+	var data []byte
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+	case !info.Mode().IsRegular() || info.Size() > maxIgnoreFile:
+		err = errors.New("it must be a file of at most 1 MiB")
+	default:
+		data, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return nil, advice.With(fmt.Errorf("cannot read '%s': %w", IgnoreFile, disk.Cause(err)), "mend or remove it")
+	}
+	return strings.Split(text.Decode(data), "\n"), nil
+}

@@ -1,0 +1,86 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/toolfile"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+)
+
+// ToolFile is what happened to one of the files that AI tools read. Its State is
+// "created", "updated", "unchanged", "removed", "skipped" or "refused".
+type ToolFile = toolfile.File
+
+// WriteToolFiles brings the tool files up to date with the context. One that
+// cannot be written is refused, with a Warning, and does not stop the others.
+func (w *Workspace) WriteToolFiles(ctx context.Context) (files []ToolFile, err error) {
+	err = w.contextFile().Hold(ctx, func(c *memory.Context) error {
+		files, err = w.putBlock(ctx, w.block(c).Text)
+		return err
+	})
+	return files, err
+}
+
+// RemoveToolFiles takes our block out of every tool file, and deletes those that
+// we made and that hold nothing else.
+func (w *Workspace) RemoveToolFiles(ctx context.Context) ([]ToolFile, error) {
+	return w.putBlock(ctx, "")
+}
+
+// WrittenFacts returns the ids of the guesses that the tool files show.
+func (w *Workspace) WrittenFacts(c *memory.Context) map[string]bool { return w.block(c).Facts }
+
+// ToolFilePaths returns every path at which a tool file may be.
+func ToolFilePaths() []string { return toolfile.Paths() }
+
+// HasBlock reports whether a file's content holds our block.
+func HasBlock(content []byte) bool { return toolfile.HasBlock(content) }
+
+func (w *Workspace) block(c *memory.Context) toolfile.Block {
+	return toolfile.Render(c, w.ActiveTask(), w.config.Context.Threshold)
+}
+
+func (w *Workspace) putBlock(ctx context.Context, body string) ([]ToolFile, error) {
+	return toolfile.Write(ctx, w.store.Git, body, toolfile.Options(w.config.Tools))
+}
+
+// showContext writes the tool files after something else has succeeded, so it
+// only warns. It reports whether any changed.
+func (w *Workspace) showContext(ctx context.Context, c *memory.Context) bool {
+	files, err := w.putBlock(ctx, w.block(c).Text)
+	w.warn(err)
+	for _, f := range files {
+		w.warn(f.Warning)
+	}
+	return slices.ContainsFunc(files, ToolFile.Changed)
+}
+
+// showInSiblings keeps up the tool files that other worktrees already have. What
+// goes wrong there is said when a command next runs there.
+func (w *Workspace) showInSiblings(ctx context.Context, c *memory.Context) {
+	for _, root := range toolfile.Siblings(ctx, w.store.Git) {
+		if !toolfile.InUse(root) {
+			continue
+		}
+		if sibling, err := Open(ctx, root); err == nil && sibling.store.Dir == w.store.Dir {
+			sibling.showContext(ctx, c)
+		}
+	}
+}
+
+// writeToolFiles is showContext for the live context.
+func (w *Workspace) writeToolFiles(ctx context.Context) {
+	w.warn(w.contextFile().Hold(ctx, func(c *memory.Context) error {
+		w.showContext(ctx, c)
+		return nil
+	}))
+}
+
+// revealToolFiles lets a capture see a file of ours that the user has written in.
+func (w *Workspace) revealToolFiles(ctx context.Context) {
+	w.warn(toolfile.Reveal(ctx, w.store.Git))
+}
+
+// isGenerated reports whether a file is wholly ours, and can be written afresh.
+func (w *Workspace) isGenerated(path string) bool { return toolfile.Generated(w.store.Git.Root, path) }

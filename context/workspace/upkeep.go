@@ -1,0 +1,103 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// PruneOptions adjust retention for one run.
+type PruneOptions struct {
+	Keep   *int // how many unprotected checkpoints stay; nil for the retention.max setting
+	DryRun bool
+}
+
+// Pruned is what retention dropped, or in a dry run would drop.
+type Pruned struct {
+	Dropped   []refs.Checkpoint
+	Remaining int
+}
+
+// Prune thins checkpoints by age, number and disk use. It spares those saved with
+// a message, kept ones, each worktree's newest and its last that passed, and
+// safety checkpoints for a week. The space comes free with git's next gc.
+func (w *Workspace) Prune(ctx context.Context, opts PruneOptions) (Pruned, error) {
+	all, err := w.store.All(ctx)
+	if err != nil {
+		return Pruned{}, err
+	}
+	ledger, err := w.Ledger(ctx)
+	if err != nil {
+		return Pruned{}, err
+	}
+	retention := refs.Retention{Max: w.config.Retention.Max, Budget: w.config.Retention.Budget, Now: time.Now(), Spare: map[git.ID]bool{}}
+	if opts.Keep != nil {
+		if retention.Max = *opts.Keep; retention.Max < 0 {
+			return Pruned{}, fmt.Errorf("cannot keep %d checkpoints", retention.Max)
+		}
+	}
+	green := map[[2]string]bool{}
+	for _, cp := range all {
+		record, line := ledger[cp.ID], [2]string{cp.Writer, cp.Worktree}
+		retention.Spare[cp.ID] = record.Kept || record.Writable() != nil || record.Green() && !green[line]
+		green[line] = green[line] || record.Green()
+	}
+	if journal, err := w.store.Journal(); err == nil && !journal.Finished {
+		retention.Spare[journal.Safety], retention.Spare[journal.Checkpoint] = true, true
+	}
+	surplus, err := w.store.Surplus(ctx, all, retention)
+	if err == nil && !opts.DryRun {
+		// With no destination nothing can bring one back, so most need no mark.
+		err = errors.Join(w.drop(ctx, surplus, func(id git.ID) bool {
+			_, recorded := ledger[id]
+			return recorded || w.config.Sync.Destination != ""
+		}), w.store.Pack(ctx))
+	}
+	return Pruned{Dropped: surplus, Remaining: len(all) - len(surplus)}, err
+}
+
+// UpkeepDue reports whether so much has been saved that Prune should run. A save
+// never prunes, since deleting a ref takes a lock that the user's git needs.
+func (w *Workspace) UpkeepDue() bool { return w.store.UpkeepDue() }
+
+// Verified is the result of Verify.
+type Verified struct {
+	Checkpoints int           `json:"checkpoints"`
+	Damaged     []refs.Damage `json:"damaged"`
+}
+
+// Verify proves that each checkpoint's files, staging and notes are whole.
+func (w *Workspace) Verify(ctx context.Context) (Verified, error) {
+	count, damaged, err := w.store.Verify(ctx, func(note []byte) error {
+		if note == nil {
+			return errors.New("it is missing")
+		}
+		_, err := memory.Parse(note)
+		return err
+	})
+	return Verified{Checkpoints: count, Damaged: append([]refs.Damage{}, damaged...)}, err
+}
+
+// Usage is what checkpoints cost.
+type Usage struct {
+	Bytes      int64 `json:"bytes"`       // on disk, beyond what branches and tags need
+	FullCopies int64 `json:"full_copies"` // as many copies of the newest one's files would take
+}
+
+// Usage measures checkpoints, which are newest first.
+func (w *Workspace) Usage(ctx context.Context, checkpoints []refs.Checkpoint) (usage Usage, err error) {
+	if len(checkpoints) == 0 {
+		return usage, nil
+	}
+	if usage.Bytes, err = w.store.DiskUsed(ctx, checkpoints); err != nil {
+		return usage, err
+	}
+	one, err := w.store.CopySize(ctx, checkpoints[0].Snapshot)
+	usage.FullCopies = one * int64(len(checkpoints))
+	return usage, err
+}

@@ -1,0 +1,66 @@
+// Package workspace joins a worktree with what is known about the work in it.
+// It is the Go API of git-checkpoint: [Open] a project, then [Workspace.Save],
+// [Workspace.Restore], [Workspace.AddNote] and [Workspace.Handoff]. The command
+// line, the hooks and the servers all call these same functions.
+package workspace
+
+import (
+	"context"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/redact"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Workspace is one worktree of a project, with the settings that applied when it
+// was opened. It is safe for concurrent use, and beside other processes.
+type Workspace struct {
+	// Warn, if set, is told of problems that fail nothing, such as a tool file
+	// that could not be written.
+	Warn func(error)
+
+	store    *refs.Store
+	config   config.Config
+	redactor *redact.Redactor
+	monitor  refs.Monitor
+}
+
+// Open returns the workspace that holds dir. It needs no set-up, and writes nothing.
+func Open(ctx context.Context, dir string) (*Workspace, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{store: refs.NewStore(repo)}
+	if w.config, err = config.Load(repo.Root, w.store.Dir); err != nil {
+		return nil, err
+	}
+	w.redactor = redact.New(repo.Root, w.config.Redact.Patterns)
+	return w, nil
+}
+
+// Root returns the top of the worktree.
+func (w *Workspace) Root() string { return w.store.Git.Root }
+
+// Store returns the layer below, whose methods may change between releases.
+func (w *Workspace) Store() *refs.Store { return w.store }
+
+// Config returns the settings.
+func (w *Workspace) Config() config.Config { return w.config }
+
+// Redact returns text without the secrets in it.
+func (w *Workspace) Redact(text string) string { return w.redactor.Text(text) }
+
+// WithMonitor returns the workspace with saves that ask a watcher what changed.
+func (w *Workspace) WithMonitor(monitor refs.Monitor) *Workspace {
+	hot := *w
+	hot.monitor = monitor
+	return &hot
+}
+
+func (w *Workspace) warn(err error) {
+	if err != nil && w.Warn != nil {
+		w.Warn(err)
+	}
+}
