@@ -26,6 +26,9 @@ type Event struct {
 	Agent   string
 	Session string
 
+	// MayMissStart is set for an agent that does not always report a start.
+	MayMissStart bool
+
 	Prompt  string
 	Reply   string
 	Reason  string // why it started, failed or ended, in the agent's words

@@ -38,15 +38,23 @@ func (l *Log) Command(id, command string) {
 		return
 	}
 	l.acted()
-	isCheck := clue.IsCheck(command)
-	if !onlyReads(command) {
-		l.d.Commands = bump(l.d.Commands, command, maxCommands)
-		if !isCheck {
-			l.outdate()
+	var checks, changes, stale bool
+	for _, step := range steps(command) {
+		switch {
+		case clue.IsCheck(step):
+			checks, stale = true, false
+		case !onlyReads(step):
+			changes, stale = true, true
 		}
 	}
-	if isCheck {
-		l.await(Call{ID: id, Tool: shellTool, Text: command})
+	if changes {
+		l.outdate()
+	}
+	if checks || changes {
+		l.d.Commands = bump(l.d.Commands, command, maxCommands)
+	}
+	if checks || clue.IsCheck(command) {
+		l.await(Call{ID: id, Tool: shellTool, Text: command, Stale: stale})
 	}
 }
 
@@ -118,31 +126,48 @@ func (c *Check) judge(scrub func(string) string) bool {
 }
 
 var (
-	readers    = []string{"cat", "cd", "echo", "find", "grep", "head", "ls", "nl", "pwd", "rg", "sed", "sort", "tail", "tree", "wc", "which"}
+	readers    = []string{"cat", "cd", "echo", "find", "grep", "head", "ls", "nl", "pwd", "rg", "sed", "sort", "tail", "tree", "true", "wc", "which"}
 	gitReaders = []string{"add", "blame", "branch", "commit", "diff", "grep", "log", "ls-files", "push", "rev-parse", "show", "status"}
+	ownReaders = []string{"context", "diff", "handoff", "list", "note", "push", "save", "search", "show", "status", "task"}
 	writeFlags = []string{"-i", "--in-place", "-o", "-delete", "-exec"}
 )
 
-// onlyReads reports whether a command line surely leaves working files alone.
-func onlyReads(command string) bool {
-	for _, harmless := range []string{"2>&1", "2>/dev/null"} {
-		command = strings.ReplaceAll(command, harmless, "")
-	}
-	if strings.ContainsAny(command, ">`") || strings.Contains(command, "$(") {
-		return false
-	}
-	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune("|&;\n", r) }) {
-		words := strings.Fields(part)
+// steps splits a command line into simple commands.
+func steps(command string) []string {
+	command = strings.ReplaceAll(strings.ReplaceAll(command, "2>&1", ""), "2>/dev/null", "")
+	var (
+		list  []string
+		start int
+		quote rune
+	)
+	for i, r := range command {
 		switch {
-		case len(words) == 0:
-		case words[0] == "git" && len(words) > 1 && slices.Contains(gitReaders, words[1]):
-		case words[0] == "grep" || words[0] == "rg":
-		case slices.Contains(readers, words[0]) && !slices.ContainsFunc(words, isWriteFlag):
-		default:
-			return false
+		case quote != 0:
+			if r == quote {
+				quote = 0
+			}
+		case r == '"' || r == '\'':
+			quote = r
+		case strings.ContainsRune("|&;\n", r):
+			list, start = append(list, command[start:i]), i+1
 		}
 	}
-	return true
+	return append(list, command[start:])
+}
+
+// onlyReads reports whether a simple command surely leaves working files alone.
+func onlyReads(step string) bool {
+	words := strings.Fields(step)
+	switch {
+	case strings.ContainsAny(step, ">`") || strings.Contains(step, "$("):
+		return false
+	case len(words) == 0 || words[0] == "grep" || words[0] == "rg":
+		return true
+	case words[0] == "git":
+		return len(words) > 1 && slices.Contains(gitReaders, words[1]) ||
+			len(words) > 2 && words[1] == "checkpoint" && slices.Contains(ownReaders, words[2])
+	}
+	return slices.Contains(readers, words[0]) && !slices.ContainsFunc(words, isWriteFlag)
 }
 
 func isWriteFlag(word string) bool {

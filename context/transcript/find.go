@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 // File is a transcript on disk.
 type File struct {
 	Path     string
+	Session  string
 	Size     int64
 	Modified time.Time
 }
@@ -26,8 +28,11 @@ func (f *Format) Find(home, dir string, since time.Time) []File {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			info, err := os.Stat(path)
-			if err == nil && info.Mode().IsRegular() && info.ModTime().After(since) && f.heldIn(path, dir) {
-				files = append(files, File{path, info.Size(), info.ModTime()})
+			if err != nil || !info.ModTime().After(since) {
+				continue
+			}
+			if session, ok := f.heldIn(path, dir); ok {
+				files = append(files, File{path, session, info.Size(), info.ModTime()})
 			}
 		}
 	}
@@ -35,12 +40,12 @@ func (f *Format) Find(home, dir string, since time.Time) []File {
 	return files
 }
 
-// heldIn reports false if the transcript names a folder that is not in dir.
-// Where it is filed proves little: /a/b-c and /a/b/c share a name there.
-func (f *Format) heldIn(path, dir string) bool {
+// heldIn returns a transcript's session, unless it names a folder that is not in
+// dir. Where it is filed proves little: /a/b-c and /a/b/c share a name there.
+func (f *Format) heldIn(path, dir string) (session string, ok bool) {
 	file, err := open(path)
 	if err != nil {
-		return false
+		return "", false
 	}
 	defer func() { _ = file.Close() }()
 	log, tries := &Log{d: &Digest{}}, 0
@@ -49,10 +54,8 @@ func (f *Format) heldIn(path, dir string) bool {
 		tries++
 		return log.d.Dir == "" && tries < 20
 	})
-	if err != nil || log.aside {
-		return false
-	}
-	return log.d.Dir == "" || sameWorktree(dir, log.d.Dir)
+	session = cmp.Or(log.d.Session, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	return session, err == nil && !log.aside && (log.d.Dir == "" || sameWorktree(dir, log.d.Dir))
 }
 
 // sameWorktree reports whether dir is root, or below it and in no other worktree.

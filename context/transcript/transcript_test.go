@@ -215,6 +215,8 @@ func TestACheckCountsOnlyWhenItsResultIsKnown(t *testing.T) {
 		{"go test ./...", Outcome{"", 0}, "git status | head -3", "passed"},
 		{"go test ./...", Outcome{"", 0}, "sed -i s/a/b/ x.go", "passed stale"},
 		{"go test ./...", Outcome{"", 0}, "cat a >b", "passed stale"},
+		{"git stash && go test ./... && git stash pop", Outcome{"", 0}, "ls", "passed stale"},
+		{"gofmt -w . && go test ./... 2>&1", Outcome{"", 0}, "grep -E 'a|b' x", "passed"},
 		{"go test ./...", Outcome{"", 2}, "ls", "failed"},
 		{"go test ./... | tail -0", Outcome{"", 0}, "ls", ""},
 		{"go test ./... | tail", Outcome{"ok  \tup\t0.1s\n", 0}, "ls", "passed"},
