@@ -13,30 +13,34 @@ import (
 type File struct {
 	Path     string
 	Session  string
-	Size     int64
 	Modified time.Time
 }
 
-// Find lists the transcripts of conversations held in dir that were written to
-// after since, newest first. Home is the user's home folder.
-func (f *Format) Find(home, dir string, since time.Time) []File {
+// Find lists the last n transcripts of conversations held in dir that were
+// written to after since, newest first. Home is the user's home folder.
+func (f *Format) Find(home, dir string, since time.Time, n int) []File {
 	if f.Patterns == nil {
 		return nil
 	}
-	var files []File
+	var candidates, files []File
 	for _, pattern := range f.Patterns(home, dir) {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
-			info, err := os.Stat(path)
-			if err != nil || !info.ModTime().After(since) {
-				continue
-			}
-			if session, ok := f.heldIn(path, dir); ok {
-				files = append(files, File{path, session, info.Size(), info.ModTime()})
+			if info, err := os.Stat(path); err == nil && info.ModTime().After(since) {
+				candidates = append(candidates, File{Path: path, Modified: info.ModTime()})
 			}
 		}
 	}
-	slices.SortFunc(files, func(a, b File) int { return b.Modified.Compare(a.Modified) })
+	slices.SortFunc(candidates, func(a, b File) int { return b.Modified.Compare(a.Modified) })
+	for _, file := range candidates {
+		if len(files) == n {
+			break
+		}
+		var here bool
+		if file.Session, here = f.heldIn(file.Path, dir); here {
+			files = append(files, file)
+		}
+	}
 	return files
 }
 

@@ -85,6 +85,13 @@ func (l *Log) Reply(id, words string) {
 	l.said = push(l.said, speech{words, false}, maxSpeeches)
 }
 
+// HearReply is the end of a turn as a hook reports it, with the last reply if
+// the hook has that.
+func (l *Log) HearReply(words string) {
+	l.acted()
+	l.Reply("", words)
+}
+
 // Edit is a change to a file.
 func (l *Log) Edit(path string) {
 	l.acted()

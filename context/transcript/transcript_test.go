@@ -272,14 +272,14 @@ func TestFindKeepsToOneWorktree(t *testing.T) {
 	}
 	for format, paths := range want {
 		var got []string
-		for _, f := range format.Find(home, root, time.Time{}) {
+		for _, f := range format.Find(home, root, time.Time{}, 9) {
 			got = append(got, f.Path)
 		}
 		slices.Sort(got)
 		if slices.Sort(paths); !slices.Equal(got, paths) {
 			t.Errorf("%s: got %q, want %q", format.Name, got, paths)
 		}
-		if late := format.Find(home, root, time.Now().Add(time.Hour)); len(late) > 0 {
+		if late := format.Find(home, root, time.Now().Add(time.Hour), 9); len(late) > 0 {
 			t.Errorf("%s: found old transcripts: %v", format.Name, late)
 		}
 	}
