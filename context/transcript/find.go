@@ -13,6 +13,7 @@ import (
 type File struct {
 	Path     string
 	Session  string
+	Size     int64
 	Modified time.Time
 }
 
@@ -27,7 +28,7 @@ func (f *Format) Find(home, dir string, since time.Time, n int) []File {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			if info, err := os.Stat(path); err == nil && info.ModTime().After(since) {
-				candidates = append(candidates, File{Path: path, Modified: info.ModTime()})
+				candidates = append(candidates, File{Path: path, Size: info.Size(), Modified: info.ModTime()})
 			}
 		}
 	}

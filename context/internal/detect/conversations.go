@@ -162,8 +162,7 @@ func (e *Evidence) cursorTranscripts() []conversation {
 		return nil
 	}
 	var all []conversation
-	files := transcript.Cursor.Find(e.project.Home, e.project.Repo.Root, e.project.Now.Add(-conversationAge))
-	for _, file := range files[:min(len(files), maxConversations)] {
+	for _, file := range transcript.Cursor.Find(e.project.Home, e.project.Repo.Root, e.project.Now.Add(-conversationAge), maxConversations) {
 		c := conversation{source: e.shown(file.Path), modified: file.Modified}
 		if e.digest(&c, transcript.Cursor, file) {
 			all = append(all, c)
