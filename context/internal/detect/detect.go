@@ -19,15 +19,16 @@ import (
 
 // Project is the worktree to look at.
 type Project struct {
-	Repo    *git.Repo
-	Head    git.Head
-	Files   []string // all that a checkpoint holds, sorted; no other code or document is read
-	Changed []string // those that differ from Head
-	LeftOut []string // code that is too large or unreadable for a checkpoint
-	Watched []memory.Todo
-	Home    string // where agents keep their conversations
-	Now     time.Time
-	Redact  func(string) string
+	Repo     *git.Repo
+	Head     git.Head
+	Files    []string               // all that a checkpoint holds, sorted; no other code or document is read
+	Changed  []string               // those that differ from Head
+	LeftOut  []string               // code that is too large or unreadable for a checkpoint
+	Excluded func(file string) bool // the user has ruled it out, so it is never read
+	Watched  []memory.Todo          // confirmed todos, whose files are always searched
+	Home     string                 // where agents keep their conversations
+	Now      time.Time
+	Redact   func(string) string
 }
 
 // The kinds of fact that only detection makes.

@@ -29,6 +29,7 @@ func project(t *testing.T, content files) Project {
 		t.Fatal(err)
 	}
 	p := Project{Repo: repo, Home: filepath.Join(top, "home"), Now: time.Now(), Redact: redact.New(repo.Root, nil).Text}
+	p.Excluded = func(file string) bool { return file == "GEMINI.md" }
 	for _, name := range slices.Sorted(maps.Keys(content)) {
 		full := repo.Path(name)
 		if rest, ok := strings.CutPrefix(name, "~/"); ok {
@@ -183,6 +184,7 @@ func TestInstructionsAreReadButNeverOurBlock(t *testing.T) {
 			"<!-- git-checkpoint:start -->\n## Goal\n\nA guess of our own.\n\n- Never trust a guess\n<!-- git-checkpoint:end -->\n\n" +
 			"## Key decisions\n\n- Money is kept in cents\n\n## Current focus\n\nShipping the importer\n",
 		"AGENTS.md":             "- Never commit generated files\n<!-- git-checkpoint:start -->\n- Never lose the end marker",
+		"GEMINI.md":             "- Never read what is ruled out",
 		".cursorrules":          "Always write tests first\nUse pnpm, not npm\n",
 		".cursor/rules/a/b.mdc": "---\nglobs: '*.css'\nalwaysApply: false\n---\n- Never use pixel units",
 	}))

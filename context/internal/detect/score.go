@@ -211,4 +211,3 @@ func (g *group) fact(all []*group) memory.Fact {
 	f.Confidence = math.Round(min(f.Confidence, certain)*100) / 100
 	return f
 }
-

@@ -99,6 +99,10 @@ func (e *Evidence) read(path string) (string, bool) {
 // readLocal returns the text of a file in the worktree, even an ignored one. A
 // link is followed only to a file that checkpoints hold.
 func (e *Evidence) readLocal(path string, limit int64) (string, bool) {
+	if e.project.Excluded(path) {
+		e.skip(path, "left out of checkpoints")
+		return "", false
+	}
 	target, err := e.resolve(path)
 	if err == nil && e.seen[target] {
 		return "", false

@@ -1,0 +1,90 @@
+package learn
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T) *workspace.Workspace {
+	t.Helper()
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+	t.Setenv("GIT_CHECKPOINT_LLM_PROVIDER", "")
+	repo, err := git.Init(t.Context(), t.TempDir(), git.InitOptions{})
+	must(t, err)
+	w, err := workspace.Open(t.Context(), repo.Root)
+	must(t, err)
+	return w
+}
+
+func save(t *testing.T, w *workspace.Workspace, name, content string) refs.Checkpoint {
+	t.Helper()
+	must(t, os.WriteFile(filepath.Join(w.Root(), name), []byte(content), 0o600))
+	saved, err := w.Save(t.Context(), workspace.SaveOptions{})
+	must(t, err)
+	return saved.Checkpoint
+}
+
+func TestRefreshIsDueAfterTenCheckpointsOrHalfAnHour(t *testing.T) {
+	w := open(t)
+	check := func(when string, later time.Duration, want bool) {
+		t.Helper()
+		if Due(t.Context(), w, time.Now().Add(later)) != want {
+			t.Errorf("%s: want %t", when, want)
+		}
+	}
+	check("before the first", 0, true)
+	_, err := Refresh(t.Context(), w, Options{})
+	must(t, err)
+	check("an idle hour", time.Hour, false)
+	for i := range 9 {
+		save(t, w, "a", fmt.Sprint(i))
+	}
+	check("nine checkpoints", 29*time.Minute, false)
+	check("half an hour", 30*time.Minute, true)
+	save(t, w, "a", "last")
+	check("ten checkpoints", 0, true)
+}
+
+func TestUntrackedSecretsAreNamedOnce(t *testing.T) {
+	w := open(t)
+	save(t, w, "clean.txt", "nothing\n")
+	checkpoints := []refs.Checkpoint{save(t, w, "notes.txt", "\nDB_PASSWORD=swordfish\n"), save(t, w, "notes.txt", "gone again\n")}
+	check := func(want ...string) []Secret {
+		t.Helper()
+		found, err := Secrets(t.Context(), w, checkpoints)
+		must(t, err)
+		var got []string
+		for _, s := range found {
+			got = append(got, fmt.Sprintln(s.Path, s.Rule, s.Line, s.Certain))
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+		return found
+	}
+	check("notes.txt password 2 false\n")
+	must(t, MarkNamed(w, check("notes.txt password 2 false\n")))
+	check()
+
+	must(t, os.WriteFile(filepath.Join(w.Root(), ".env"), []byte("K=fake-canary-93817\n"), 0o600))
+	checkpoints = append(checkpoints, save(t, w, "notes.txt", "fake-canary-93817\n"))
+	must(t, MarkNamed(w, check("notes.txt env:K 1 true\n")))
+	check()
+}
