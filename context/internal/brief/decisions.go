@@ -2,9 +2,13 @@ package brief
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/search"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 
 // decisions tells what is settled, what binds the work and what is still open.
@@ -16,7 +20,7 @@ func (d *draft) decisions() {
 	for i, it := range newestFirst(d, "constraint", v.Constraints) {
 		fact("Constraint", "constraint", rankHigh+rank(2*i), it, "")
 	}
-	for i, it := range newestFirst(d, "decision", v.Decisions) {
+	for i, it := range relevantFirst(d, newestFirst(d, "decision", v.Decisions), func(it memory.Decision) string { return it.Text }) {
 		fact("Decided", "decision", rankHigh+1+rank(2*i), it.Item, around(". Why: ", it.Why, ""))
 	}
 	for i, it := range newestFirst(d, "question", v.Questions) {
@@ -32,7 +36,7 @@ func (d *draft) decisions() {
 		d.say(decisions, "The user, in every project", "preference", rankHigh+6+rank(2*i), n.Text)
 	}
 	// The task's own notes come before the project's.
-	notes := newestFirst(d, "note", v.Notes)
+	notes := relevantFirst(d, newestFirst(d, "note", v.Notes), func(n memory.Note) string { return n.Text })
 	slices.SortStableFunc(notes, func(a, b memory.Note) int { return len(b.Task) - len(a.Task) })
 	for i, n := range notes {
 		switch n.Type {
@@ -58,4 +62,32 @@ func newestFirst[T any](d *draft, kind string, items []T) []T {
 	items = slices.Clone(items)
 	slices.Reverse(items)
 	return first(d, kind, evidence.MaxChecked, items)
+}
+
+// relevantFirst takes in turn the next of the items and the one that best matches
+// the work in hand, so that an old fact that matters is not buried by newer ones.
+func relevantFirst[T any](d *draft, items []T, textOf func(T) string) (ordered []T) {
+	doing, pending, _ := d.todos()
+	work := slices.Concat([]string{d.Context.Intent, d.Context.Focus}, doing, pending[:min(len(pending), 10)])
+	var topic, texts []string
+	for _, word := range text.Words(strings.Join(work, " ")) {
+		if len(word) > 3 || word[0] > unicode.MaxASCII { // shorter ones are mostly grammar
+			topic = append(topic, word)
+		}
+	}
+	for _, it := range items {
+		texts = append(texts, textOf(it))
+	}
+	hits, taken := search.Rank(strings.Join(topic, " "), texts), map[int]bool{}
+	take := func(i int) {
+		if !taken[i] {
+			ordered, taken[i] = append(ordered, items[i]), true
+		}
+	}
+	for i := range items {
+		if take(i); i < len(hits) {
+			take(hits[i].Doc)
+		}
+	}
+	return ordered
 }

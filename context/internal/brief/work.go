@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/clue"
 	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
@@ -13,9 +12,6 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
-
-// rollbackLife is how long before the checkpoint a rollback is still news.
-const rollbackLife = 7 * 24 * time.Hour
 
 // workingSet tells what is being changed, and what state it is in.
 func (d *draft) workingSet() {
@@ -27,6 +23,7 @@ func (d *draft) workingSet() {
 	d.changes("Uncommitted", rankHigh+3, d.Uncommitted)
 	d.changes("Changed by the last commit", rankMiddle+4, d.Committed)
 	d.savedMessages()
+	d.landmarks()
 	for i, c := range d.Commits {
 		d.say(workingSet, "Commit "+c.ID.Short(), "commit", rankMiddle+4+rank(9*i), c.Subject)
 	}
@@ -42,37 +39,6 @@ func (d *draft) workingSet() {
 		d.add(d.list(workingSet, "Newer work elsewhere"), "warning", rankHigh-1+rank(5*i),
 			fmt.Sprintf("%s, %s; `git checkpoint resume` brings it", clip(w.Machine, 40), stamp(w.Time)),
 			". It is "+onBranch(w.Branch)+around(": ", w.Message, ""), "")
-	}
-}
-
-func (d *draft) rollbacks() {
-	var news []memory.Rollback
-	for _, r := range d.Context.Rollbacks {
-		switch n := len(news); {
-		case r.Action == "resume" || d.Checkpoint.Time.Sub(r.Time) > rollbackLife:
-		case r.Action == "undo" && n > 0 && news[n-1].Safety == r.Checkpoint:
-			news = news[:n-1]
-		default:
-			news = append(news, r)
-		}
-	}
-	slices.Reverse(news)
-	for i, r := range first(d, "rollback", 3, news) {
-		what := fmt.Sprintf("%s to %s", r.Action, r.Checkpoint.Short())
-		if r.Action == "revert" {
-			what = "revert of " + r.Checkpoint.Short() + around(` "`, text.Shorten(r.Message, 60), `"`)
-		}
-		what += around(" undid changes to ", files(r.Files, 3, r.More), "") + around(". Reason: ", r.Text, "")
-		detail := around(". Focus was: ", r.Focus, "") + around(". Goal was: ", r.Intent, "")
-		for _, todo := range r.Reopened {
-			detail += ". Open again: " + todo
-		}
-		detail += ". Do not assume that work exists or repeat it blindly" + around("; see it with `git checkpoint show ", r.Safety.Short(), "`")
-		place := rankRollback
-		if i > 0 {
-			place = rankMiddle + rank(10*i)
-		}
-		d.add(d.list(workingSet, "Rolled back"), "rollback", place, what, detail, "")
 	}
 }
 
@@ -166,8 +132,28 @@ func (d *draft) savedMessages() {
 		spoken := !c.Kind.Automatic() || c.Kind == refs.KindTurn
 		if shown := len(said) - len(talk.Prompts); shown < 4 && spoken && c.Message != "" && !slices.Contains(said, c.Message) &&
 			!c.Time.After(d.Checkpoint.Time) && memory.SameTask(c.Task, d.Task) {
-			d.say(workingSet, "Checkpoint "+c.ID.Short(), "checkpoint", rankHigh+5+rank(10*shown), c.Message)
+			label := "Checkpoint " + c.ID.Short()
+			if d.wasRolledBack(c) {
+				label += " (rolled back)"
+			}
+			d.say(workingSet, label, "checkpoint", rankHigh+5+rank(10*shown), c.Message)
 			said = append(said, c.Message)
+		}
+	}
+}
+
+// landmarks names the states that one could go back to.
+func (d *draft) landmarks() {
+	l, green := d.list(workingSet, "Can be restored"), false
+	for _, c := range d.History {
+		record := d.Ledger[c.ID]
+		if name := record.Name(); name != "" {
+			d.add(l, "checkpoint", rankMiddle+6+rank(6*len(l.items)), code(name), "", "")
+		}
+		if !green && record.Green() {
+			if green = true; !c.SameFiles(d.Files()) {
+				d.add(l, "checkpoint", rankMiddle+6, code(c.ID.Short())+" (the last to pass)", "", "")
+			}
 		}
 	}
 }

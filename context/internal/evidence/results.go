@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
-	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
 const maxResults = 8
@@ -19,10 +18,10 @@ type Result struct {
 	Overtaken bool
 }
 
-func (s Subject) results(ledger map[git.ID]memory.Record) []Result {
+func (s Subject) results() []Result {
 	var all []Result
 	for _, c := range s.History {
-		for _, run := range ledger[c.ID].Latest() {
+		for _, run := range s.Ledger[c.ID].Latest() {
 			all = append(all, Result{Run: run, Exact: c.SameFiles(s.Files()), Stale: !c.SameFiles(s.Now)})
 		}
 	}

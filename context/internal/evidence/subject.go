@@ -41,6 +41,7 @@ type Subject struct {
 	Context  *memory.Context   // as Task sees it
 	Guesses  []memory.Fact     // those sure enough to be shown
 	History  []refs.Checkpoint // of the same line of work, newest first
+	Ledger   map[git.ID]memory.Record
 	Results  []Result
 	Warnings []string // what could not be read
 }
@@ -56,9 +57,8 @@ func (s Subject) Files() refs.Snapshot {
 func load(ctx context.Context, w Workspace, name string) (s Subject, err error) {
 	s.Live = name == ""
 	var (
-		group  errgroup.Group
-		ledger map[git.ID]memory.Record
-		now    refs.Snapshot
+		group errgroup.Group
+		now   refs.Snapshot
 	)
 	group.Go(func() (err error) { now, err = w.Capture(ctx); return err })
 	group.Go(func() (err error) {
@@ -66,7 +66,7 @@ func load(ctx context.Context, w Workspace, name string) (s Subject, err error) 
 			return err
 		}
 		s.loadContext(ctx, w)
-		ledger, err = w.Ledger(ctx)
+		s.Ledger, err = w.Ledger(ctx)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -74,7 +74,7 @@ func load(ctx context.Context, w Workspace, name string) (s Subject, err error) 
 	}
 	s.Now = now
 	s.History, err = s.history(ctx, w.Store())
-	s.Results = s.results(ledger)
+	s.Results = s.results()
 	return s, err
 }
 

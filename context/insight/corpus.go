@@ -1,0 +1,179 @@
+package insight
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// corpusVersion must be raised when an object would give other texts.
+const corpusVersion = 1
+
+// corpus caches the texts of the objects that have been read. Thousands of
+// checkpoints hold nearly the same context, so each text is kept once, with the
+// runs of objects that hold it. Objects never change, so it cannot go stale:
+// one that no checkpoint leads to any more simply stops counting.
+type corpus struct {
+	Version int          `json:"version"`
+	Objects []git.ID     `json:"objects"`
+	Texts   []corpusText `json:"texts"`
+
+	index map[[2]string]int // of Texts, by kind and text
+}
+
+type corpusText struct {
+	Kind string   `json:"k"`
+	Text string   `json:"t"`
+	Runs [][2]int `json:"r"` // of Objects, first and last
+}
+
+// storedTexts returns the texts of all checkpoints, oldest first.
+func storedTexts(ctx context.Context, store *refs.Store) ([]Hit, error) {
+	var (
+		group             errgroup.Group
+		all               []git.Ref
+		contexts, records map[git.ID]git.ID
+	)
+	group.Go(func() (err error) { all, err = store.Refs(ctx); return err })
+	group.Go(func() (err error) { contexts, err = store.Notes(ctx, refs.ContextNotes); return err })
+	group.Go(func() (err error) { records, err = store.Notes(ctx, refs.LedgerNotes); return err })
+	path := filepath.Join(store.Dir, "cache", "search.json")
+	c, err := disk.ReadJSON[corpus](path)
+	if err != nil || c.Version != corpusVersion {
+		c = corpus{Version: corpusVersion}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	slices.Reverse(all)
+
+	holder := make(map[git.ID]int, 2*len(all)) // by object: its oldest checkpoint in all
+	known := make(map[git.ID]bool, len(c.Objects))
+	for _, id := range c.Objects {
+		known[id] = true
+	}
+	var unread [3][]git.ID
+	for i, ref := range all {
+		for kind, id := range []git.ID{ref.ID, contexts[ref.ID], records[ref.ID]} {
+			if _, again := holder[id]; id != "" && !again {
+				if holder[id] = i; !known[id] {
+					unread[kind] = append(unread[kind], id)
+				}
+			}
+		}
+	}
+	before := len(c.Objects)
+	if err := c.read(ctx, store, unread[0], unread[1], unread[2]); err != nil {
+		return nil, err
+	}
+	if forgot := c.keepOnly(holder); forgot || len(c.Objects) > before {
+		if data, err := json.Marshal(c); err == nil {
+			_ = disk.WriteCache(path, data) // a read-only repository is searched without it
+		}
+	}
+
+	ages := make([]int, len(c.Objects))
+	for i, id := range c.Objects {
+		ages[i] = holder[id]
+	}
+	byAge := make([][]Hit, len(all))
+	for _, t := range c.Texts {
+		oldest := len(all) - 1
+		for _, run := range t.Runs {
+			oldest = min(oldest, slices.Min(ages[run[0]:run[1]+1]))
+		}
+		byAge[oldest] = append(byAge[oldest], Hit{Kind: t.Kind, Text: t.Text, Checkpoint: all[oldest].ID})
+	}
+	return slices.Concat(byAge...), nil
+}
+
+// read adds objects. One that is damaged gives no texts; 'verify' reports it.
+func (c *corpus) read(ctx context.Context, store *refs.Store, commits, contexts, records []git.ID) error {
+	if len(commits) > 0 {
+		checkpoints, err := store.Read(ctx, commits...)
+		if err != nil {
+			checkpoints, err = store.List(ctx, refs.Filter{Match: func(cp refs.Checkpoint) bool { return slices.Contains(commits, cp.ID) }})
+		}
+		if err != nil {
+			return err
+		}
+		for _, cp := range checkpoints {
+			if c.Objects = append(c.Objects, cp.ID); cp.Message != "" {
+				c.add("message", cp.Message)
+			}
+		}
+	}
+	err := store.Git.ReadBlobs(ctx, contexts, func(id git.ID, data []byte) error {
+		c.Objects = append(c.Objects, id)
+		if known, err := memory.Parse(data); err == nil {
+			contextTexts(known, c.add)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return store.Git.ReadBlobs(ctx, records, func(id git.ID, data []byte) error {
+		c.Objects = append(c.Objects, id)
+		if record, err := memory.ParseRecord(data); err == nil {
+			recordTexts(record, c.add)
+		}
+		return nil
+	})
+}
+
+// add notes that the last object holds a text.
+func (c *corpus) add(kind, text string) {
+	if c.index == nil {
+		c.index = make(map[[2]string]int, len(c.Texts))
+		for i, t := range c.Texts {
+			c.index[[2]string{t.Kind, t.Text}] = i
+		}
+	}
+	i, ok := c.index[[2]string{kind, text}]
+	if !ok {
+		// A copy, so that the note that it is cut from can be freed.
+		text = strings.Clone(text)
+		i, c.index[[2]string{kind, text}] = len(c.Texts), len(c.Texts)
+		c.Texts = append(c.Texts, corpusText{Kind: kind, Text: text})
+	}
+	t, object := &c.Texts[i], len(c.Objects)-1
+	if n := len(t.Runs); n > 0 && t.Runs[n-1][1] >= object-1 {
+		t.Runs[n-1][1] = object
+	} else {
+		t.Runs = append(t.Runs, [2]int{object, object})
+	}
+}
+
+// keepOnly forgets the other objects, and the texts that only they held. It
+// reports whether there were any.
+func (c *corpus) keepOnly(alive map[git.ID]int) bool {
+	kept, before := c.Objects[:0], make([]int, len(c.Objects)+1) // how many are kept before each
+	for i, id := range c.Objects {
+		if _, ok := alive[id]; ok {
+			kept = append(kept, id)
+		}
+		before[i+1] = len(kept)
+	}
+	for i, t := range c.Texts {
+		c.Texts[i].Runs = t.Runs[:0]
+		for _, run := range t.Runs {
+			if run[0] >= 0 && run[0] <= run[1] && run[1] < len(c.Objects) && before[run[1]+1] > before[run[0]] {
+				c.Texts[i].Runs = append(c.Texts[i].Runs, [2]int{before[run[0]], before[run[1]+1] - 1})
+			}
+		}
+	}
+	forgot := len(kept) < len(c.Objects)
+	c.Objects, c.index = kept, nil
+	c.Texts = slices.DeleteFunc(c.Texts, func(t corpusText) bool { return len(t.Runs) == 0 })
+	return forgot
+}

@@ -1,0 +1,82 @@
+package insight
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// FileGraph says which files import or call which. No list is nil.
+type FileGraph struct {
+	Focus  []string `json:"focus"` // what the edges touch; empty for the whole project
+	Nodes  []string `json:"nodes"`
+	Edges  []Edge   `json:"edges"`
+	Unread int      `json:"unread"` // source files beyond handoff.max_files
+}
+
+// Edge leads from a file to one that it uses, or to "folder/" for a whole Go package.
+type Edge struct {
+	From  string   `json:"from"`
+	To    string   `json:"to"`
+	Names []string `json:"names,omitempty"` // in Go, the functions, types and values used
+}
+
+// Graph returns the links to and from a file or folder, given from the top of
+// the worktree ("." for all). With "" it takes the working set, or the whole
+// project if no link touches that.
+func Graph(ctx context.Context, w *workspace.Workspace, path string) (FileGraph, error) {
+	e, err := evidence.Gather(ctx, w, "")
+	if err != nil {
+		return FileGraph{}, err
+	}
+	g := FileGraph{Focus: []string{}, Nodes: []string{}, Edges: []Edge{}}
+	if path != "" && path != "." {
+		if entries, err := w.Store().Git.ListTree(ctx, e.Now.Tree, path); err != nil {
+			return g, err
+		} else if len(entries) == 0 {
+			return g, advice.With(fmt.Errorf("'%s' is not among the project's files", path), "files that git ignores are not read")
+		}
+		g.Focus = []string{path}
+	}
+	s, err := e.Survey(ctx, g.Focus)
+	if err != nil {
+		return g, err
+	}
+	if g.Unread = s.Unread; path == "" {
+		g.Focus = append(g.Focus, e.WorkingSet()...)
+	}
+	focus := map[string]bool{}
+	for _, name := range g.Focus {
+		focus[name] = true
+	}
+	var all []Edge
+	for _, link := range s.Links {
+		if all = append(all, Edge(link)); covers(focus, link.From) || covers(focus, link.To) {
+			g.Edges = append(g.Edges, Edge(link))
+		}
+	}
+	if path == "." || path == "" && len(g.Edges) == 0 {
+		g.Focus, g.Edges = []string{}, append(g.Edges, all...)
+	}
+	for _, edge := range g.Edges {
+		g.Nodes = append(g.Nodes, edge.From, edge.To)
+	}
+	slices.Sort(g.Nodes)
+	g.Nodes = slices.Compact(g.Nodes)
+	return g, nil
+}
+
+// covers reports whether a path, or a folder above it, is in the set.
+func covers(set map[string]bool, path string) bool {
+	for ; path != ""; path = path[:max(0, strings.LastIndexByte(path, '/'))] {
+		if set[path] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,112 @@
+// Package insight answers questions about a piece of work: whether a command
+// passes on it, how it has drifted from a checkpoint, where something was said,
+// and which files depend on which.
+package insight
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Command is a program to run, without a shell.
+type Command struct {
+	Args           []string
+	Dir            string   // "" for the folder that the workspace was opened in
+	Env            []string // nil for this process's
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer // nil discards
+	// Signals passes this process's signals on to the command, which then decides
+	// when to end. Without it the command is ended when the context is.
+	Signals bool
+}
+
+// Outcome is how a command ended. A signal gives Run.Exit 128 plus its number.
+type Outcome struct {
+	Run         memory.Run
+	Interrupted bool   // someone stopped it, so its status says nothing of the files
+	Checkpoint  git.ID // where Run recorded it; empty if it did not
+	Unrecorded  error  // why it could not be recorded
+}
+
+// Run saves the files, runs a command, and records its result against that
+// checkpoint. The command runs even if nothing can be saved. The error is that
+// of a command that could not be started, for which Run.Exit is a shell's 126 or 127.
+func Run(ctx context.Context, w *workspace.Workspace, c Command) (Outcome, error) {
+	saved, unsaved := w.Save(ctx, workspace.SaveOptions{Kind: refs.KindRun, Message: text.Shorten(w.Redact(text.Line(shellLine(c.Args))), 200)})
+	if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
+	outcome, err := Execute(ctx, w, c)
+	if err != nil || outcome.Interrupted && !outcome.Run.Failed {
+		return outcome, err
+	}
+	outcome.Run.Source = "run"
+	if outcome.Unrecorded = unsaved; unsaved == nil {
+		outcome.Unrecorded = w.Record(context.WithoutCancel(ctx), saved.Checkpoint.ID, func(r *memory.Record) { r.AddRun(outcome.Run) })
+	}
+	if outcome.Unrecorded == nil {
+		outcome.Checkpoint = saved.Checkpoint.ID
+	}
+	return outcome, nil
+}
+
+// Execute is Run without the checkpoint and the record, for a command that runs
+// on a copy of the files.
+func Execute(ctx context.Context, w *workspace.Workspace, c Command) (Outcome, error) {
+	if len(c.Args) == 0 {
+		return Outcome{}, errors.New("no command to run")
+	}
+	dir := strings.TrimSuffix(w.Store().Git.Prefix, "/")
+	c.Dir = filepath.Clean(cmp.Or(c.Dir, w.Store().Git.Path(dir)))
+	// A copy has the same folders below its top as the worktree has.
+	top, mirrored := strings.CutSuffix(c.Dir, string(filepath.Separator)+filepath.FromSlash(dir))
+	if !mirrored {
+		dir = ""
+	}
+	end, report, err := c.run(ctx)
+	if err != nil {
+		outcome := Outcome{Run: memory.Run{Exit: 126}}
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+			outcome.Run.Exit, err = 127, errors.New("no such command")
+		}
+		if err = fmt.Errorf("cannot run '%s': %w", c.Args[0], disk.Cause(err)); strings.ContainsAny(c.Args[0], " |=") {
+			err = advice.With(err, "no shell reads the command; for one, use -- sh -c '<line>'")
+		}
+		return outcome, err
+	}
+	return Outcome{Run: evidence.Describe(w, top, dir, shellLine(c.Args), end.status, report), Interrupted: end.interrupted}, nil
+}
+
+// Describe returns what the ledger stores of a command that ran at the top of
+// the worktree, redacted.
+func Describe(w *workspace.Workspace, command string, exit int, report clue.Report) memory.Run {
+	return evidence.Describe(w, w.Root(), "", command, exit, report)
+}
+
+// shellLine quotes arguments so that the line can be pasted into a shell.
+func shellLine(args []string) string {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		if quoted[i] = arg; arg == "" || strings.ContainsAny(arg, " \t\n'\"\\$`!*?[](){}<>|&;#~") {
+			quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,63 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// rollbackLife is how long before the checkpoint a rollback is still news.
+const rollbackLife = 7 * 24 * time.Hour
+
+// recentRollbacks returns those that no undo has taken back, newest first.
+func (d *draft) recentRollbacks() (news []memory.Rollback) {
+	for _, r := range d.Context.Rollbacks {
+		switch n := len(news); {
+		case r.Action == "resume" && r.Text == "", d.Checkpoint.Time.Sub(r.Time) > rollbackLife:
+		case r.Action == "undo" && n > 0 && news[n-1].Safety == r.Checkpoint:
+			news = news[:n-1]
+		default:
+			news = append(news, r)
+		}
+	}
+	slices.Reverse(news)
+	return news
+}
+
+// wasRolledBack reports whether a restore or revert took a checkpoint's work back.
+func (d *draft) wasRolledBack(c refs.Checkpoint) bool {
+	return slices.ContainsFunc(d.recentRollbacks(), func(r memory.Rollback) bool {
+		at := func(id git.ID) int {
+			return slices.IndexFunc(d.History, func(h refs.Checkpoint) bool { return h.ID == id })
+		}
+		if r.Action == "revert" {
+			return r.Checkpoint == c.ID
+		}
+		return at(r.Checkpoint) > at(c.ID) && c.Time.Before(r.Time.Add(time.Second)) && at(r.Safety) <= at(c.ID)
+	})
+}
+
+func (d *draft) rollbacks() {
+	for i, r := range first(d, "rollback", 3, d.recentRollbacks()) {
+		what := fmt.Sprintf("%s to %s", r.Action, r.Checkpoint.Short())
+		if r.Action == "revert" {
+			what = "revert of " + r.Checkpoint.Short() + around(` "`, text.Shorten(r.Message, 60), `"`)
+		}
+		what += around(" undid changes to ", files(r.Files, 3, r.More), "") + around(". Reason: ", r.Text, "")
+		detail := around(". Focus was: ", r.Focus, "") + around(". Goal was: ", r.Intent, "")
+		for _, todo := range r.Reopened {
+			detail += ". Open again: " + todo
+		}
+		detail += ". Do not assume that work exists or repeat it blindly" + around("; see it with `git checkpoint show ", r.Safety.Short(), "`")
+		place := rankRollback
+		if i > 0 {
+			place = rankMiddle + rank(10*i)
+		}
+		d.add(d.list(workingSet, "Rolled back"), "rollback", place, what, detail, "")
+	}
+}

@@ -1,0 +1,106 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/brief"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// maxBudget is the largest brief that can be asked for, in tokens.
+const maxBudget = 1_000_000
+
+// HandoffOptions say which brief to write.
+type HandoffOptions struct {
+	Checkpoint string // any name that Resolve takes; "" for the work as it stands
+	For        string // the reader: one of HandoffReaders, or ""
+	Budget     int    // tokens; 0 for the handoff.budget setting
+	// Inject makes the text that goes straight into an agent's conversation: it
+	// is inside <agent-memory> tags, and has the user's global notes, which must
+	// not be written to a file of the project.
+	Inject bool
+}
+
+// Brief is what the next agent or person needs to pick up the work.
+type Brief struct {
+	Checkpoint git.ID          `json:"checkpoint"` // empty if nothing was ever saved
+	Budget     int             `json:"budget"`
+	Markdown   string          `json:"markdown"` // at most max(240, 4 × Budget) bytes
+	NextAction string          `json:"next_action"`
+	Sections   []BriefSection  `json:"sections"`
+	LeftOut    []BriefOmission `json:"left_out"`
+}
+
+// BriefSection is one of a brief's six parts: overview, architecture,
+// behavioral, recent_changes, decisions and instructions.
+type BriefSection struct {
+	Name     string `json:"name"`
+	Markdown string `json:"markdown"`
+}
+
+// BriefOmission counts the items of one kind that did not fit the budget.
+type BriefOmission struct {
+	Kind  string `json:"kind"`
+	Count int    `json:"count"`
+}
+
+// HandoffReaders returns the readers that a brief can be written for.
+func HandoffReaders() []string { return brief.Readers() }
+
+// Handoff writes a brief, and keeps it as handoff.md in the state folder. It
+// saves no checkpoint and needs no model.
+func (w *Workspace) Handoff(ctx context.Context, opts HandoffOptions) (Brief, error) {
+	form := brief.Options{Budget: cmp.Or(opts.Budget, w.config.Handoff.Budget), Reader: strings.ToLower(strings.TrimSpace(opts.For))}
+	if form.Budget < 1 || form.Budget > maxBudget {
+		return Brief{}, advice.With(fmt.Errorf("bad budget '%d': it must be from 1 to %d tokens", form.Budget, maxBudget),
+			"300 holds the essentials, and 2000 is usual")
+	}
+	if form.Reader != "" && !slices.Contains(brief.Readers(), form.Reader) {
+		return Brief{}, advice.With(fmt.Errorf("unknown reader '%s'", opts.For), "choose one of %s", strings.Join(brief.Readers(), ", "))
+	}
+	found, err := evidence.Gather(ctx, w, opts.Checkpoint)
+	if err != nil {
+		return Brief{}, err
+	}
+	in := brief.Input{Evidence: found, Sync: syncstate.Read(w.store.Dir)}
+	if in.Survey, err = found.Survey(ctx, nil); err != nil {
+		return Brief{}, err
+	}
+	in.Survey.About = w.Redact(in.Survey.About)
+	for i, c := range found.Commits {
+		found.Commits[i].Subject = w.Redact(c.Subject)
+	}
+	if found.Live {
+		in.Operation = w.store.Git.Operation()
+	}
+	b := brief.Write(in, form)
+	// The copy is a convenience, and a read-only repository still gets its brief.
+	_ = disk.WriteCache(filepath.Join(w.store.WorktreeDir, "handoff.md"), []byte(b.Text))
+	if form.Tagged = opts.Inject; form.Tagged {
+		if global, err := GlobalContext(); err != nil {
+			found.Warnings = append(found.Warnings, err.Error())
+		} else {
+			global = global.View("")
+			in.Personal = slices.Concat(global.Notes, global.Principles)
+		}
+		b = brief.Write(in, form)
+	}
+
+	result := Brief{Checkpoint: found.Checkpoint.ID, Budget: form.Budget, Markdown: b.Text, NextAction: b.Next, LeftOut: []BriefOmission{}}
+	for _, s := range b.Sections {
+		result.Sections = append(result.Sections, BriefSection(s))
+	}
+	for _, o := range b.LeftOut {
+		result.LeftOut = append(result.LeftOut, BriefOmission(o))
+	}
+	return result, nil
+}
