@@ -11,8 +11,11 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
 // The requests. Every version must understand Ping, Stop and Yield as they are,
@@ -26,21 +29,37 @@ const (
 
 // Request is a question to a watcher.
 type Request struct {
-	Op    string `json:"op"`
-	Root  string `json:"root"`
-	Build string `json:"build"`
-	Token string `json:"token,omitempty"`
+	Op   string `json:"op"`
+	Root string `json:"root"`
+	// Token and Folders are a refs.Query.
+	Token   string  `json:"token,omitempty"`
+	Folders Folders `json:"folders,omitempty"`
 }
 
 // Reply is a watcher's answer.
 type Reply struct {
 	Build string `json:"build"`
 	Error string `json:"error,omitempty"`
-	Token string `json:"token,omitempty"`
-	// Complete says that nothing changed outside Folders since the request's token.
-	Complete bool `json:"complete,omitempty"`
-	// Folders are bytes because JSON strings cannot hold every file name.
-	Folders [][]byte `json:"folders,omitempty"`
+	// Token, Complete and Folders are a refs.Report.
+	Token    string  `json:"token,omitempty"`
+	Complete bool    `json:"complete,omitempty"`
+	Folders  Folders `json:"folders,omitempty"`
+}
+
+// Folders travel as bytes, because JSON strings cannot hold every file name.
+type Folders []string
+
+// MarshalJSON implements json.Marshaler.
+func (f Folders) MarshalJSON() ([]byte, error) {
+	return json.Marshal([]byte(strings.Join(f, "\x00")))
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (f *Folders) UnmarshalJSON(data []byte) error {
+	var joined []byte
+	err := json.Unmarshal(data, &joined)
+	*f = strings.Split(string(joined), "\x00")
+	return err
 }
 
 // ErrOtherBuild reports a watcher that runs another build of this program, whose
@@ -73,7 +92,7 @@ func At(root, stateDir string) Endpoint {
 func (e Endpoint) addressFile() string { return filepath.Join(e.Dir, "address") }
 
 // Ask sends one request, and gives up when ctx ends.
-func (e Endpoint) Ask(ctx context.Context, op, token string) (Reply, error) {
+func (e Endpoint) Ask(ctx context.Context, request Request) (Reply, error) {
 	address, err := os.ReadFile(e.addressFile())
 	if err != nil {
 		return Reply{}, err
@@ -84,15 +103,16 @@ func (e Endpoint) Ask(ctx context.Context, op, token string) (Reply, error) {
 	}
 	defer func() { _ = conn.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
-	if err := json.NewEncoder(conn).Encode(Request{Op: op, Root: e.Root, Build: Build(), Token: token}); err != nil {
+	request.Root = e.Root
+	if err := json.NewEncoder(conn).Encode(request); err != nil {
 		return Reply{}, err
 	}
 	var reply Reply
-	if err := json.NewDecoder(io.LimitReader(conn, maxReply)).Decode(&reply); err != nil {
+	if err := json.NewDecoder(io.LimitReader(conn, maxMessage)).Decode(&reply); err != nil {
 		return Reply{}, err
 	}
 	switch {
-	case op == Changes && reply.Build != Build():
+	case request.Op == Changes && reply.Build != Build():
 		return Reply{}, ErrOtherBuild
 	case reply.Error != "":
 		return Reply{}, errors.New(reply.Error)
@@ -101,6 +121,20 @@ func (e Endpoint) Ask(ctx context.Context, op, token string) (Reply, error) {
 }
 
 const (
-	maxRequest = 64 << 10
-	maxReply   = 64 << 20
+	maxMessage = 64 << 20
+	// haste is how long a save waits for a watcher before it does without.
+	haste = 250 * time.Millisecond
 )
+
+// Monitor returns the way for a save to ask the watcher, or nil if none listens.
+func (e Endpoint) Monitor() refs.Monitor {
+	if _, err := os.Stat(e.addressFile()); err != nil {
+		return nil
+	}
+	return func(ctx context.Context, query refs.Query) (refs.Report, error) {
+		ctx, cancel := context.WithTimeout(ctx, haste)
+		defer cancel()
+		reply, err := e.Ask(ctx, Request{Op: Changes, Token: query.Token, Folders: query.Folders})
+		return refs.Report{Token: reply.Token, Complete: reply.Complete, Folders: reply.Folders}, err
+	}
+}

@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
 func endpoint(t *testing.T, below string) Endpoint {
@@ -23,7 +25,7 @@ func endpoint(t *testing.T, below string) Endpoint {
 }
 
 func echo(_ context.Context, r Request) (Reply, error) {
-	return Reply{Token: r.Token, Folders: [][]byte{[]byte("caf\xe9\n")}}, nil
+	return Reply{Token: r.Token, Folders: r.Folders}, nil
 }
 
 func TestSocketIsPrivateAtAnyDepth(t *testing.T) {
@@ -33,9 +35,11 @@ func TestSocketIsPrivateAtAnyDepth(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		reply, err := e.Ask(t.Context(), Changes, "7")
-		if err != nil || reply.Token != "7" || string(reply.Folders[0]) != "caf\xe9\n" {
-			t.Fatalf("got %+v, %v", reply, err)
+		for _, folders := range [][]string{nil, {""}, {"", "caf\xe9\n"}} {
+			reply, err := e.Ask(t.Context(), Request{Op: Changes, Token: "7", Folders: folders})
+			if err != nil || reply.Token != "7" || !slices.Equal(reply.Folders, folders) {
+				t.Fatalf("sent %q, got %+v, %v", folders, reply, err)
+			}
 		}
 		address, _ := os.ReadFile(e.addressFile())
 		for _, path := range []string{string(address), filepath.Dir(string(address))} {
@@ -57,7 +61,7 @@ func TestACopiedRepositoryCannotUseTheOriginalsWatcher(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer stop()
-	if _, err := (Endpoint{Root: "/copy", Dir: e.Dir}).Ask(t.Context(), Stop, ""); err == nil {
+	if _, err := (Endpoint{Root: "/copy", Dir: e.Dir}).Ask(t.Context(), Request{Op: Stop}); err == nil {
 		t.Error("the watcher answered for another worktree")
 	}
 }
@@ -85,20 +89,18 @@ func impostor(t *testing.T, e Endpoint, says string) {
 func TestAnOlderWatcherCanBeStoppedButIsNotBelieved(t *testing.T) {
 	e := endpoint(t, "")
 	impostor(t, e, `{"build":"old","token":"1","complete":true}`)
-	if _, err := e.Ask(t.Context(), Changes, "1"); !errors.Is(err, ErrOtherBuild) {
+	if _, err := e.Ask(t.Context(), Request{Op: Changes}); !errors.Is(err, ErrOtherBuild) {
 		t.Errorf("changes: got %v", err)
 	}
-	if _, err := e.Ask(t.Context(), Yield, ""); err != nil {
+	if _, err := e.Ask(t.Context(), Request{Op: Yield}); err != nil {
 		t.Errorf("yield: got %v", err)
 	}
 }
 
-func TestAskGivesUpOnASilentWatcher(t *testing.T) {
+func TestASaveGivesUpOnASilentWatcher(t *testing.T) {
 	e := endpoint(t, "")
 	impostor(t, e, "")
-	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-	defer cancel()
-	if _, err := e.Ask(ctx, Changes, ""); err == nil {
+	if _, err := e.Monitor()(t.Context(), refs.Query{}); err == nil {
 		t.Error("silence was taken for an answer")
 	}
 }

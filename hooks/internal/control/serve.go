@@ -63,7 +63,7 @@ func (e Endpoint) converse(conn net.Conn, build string, answer func(context.Cont
 	_ = conn.SetDeadline(time.Now().Add(patience))
 	var request Request
 	var reply Reply
-	err := json.NewDecoder(io.LimitReader(conn, maxRequest)).Decode(&request)
+	err := json.NewDecoder(io.LimitReader(conn, maxMessage)).Decode(&request)
 	switch {
 	case err != nil:
 	case request.Root != string([]rune(e.Root)): // as JSON spells a name that is not UTF-8

@@ -73,7 +73,6 @@ func (t *Tree) record(path string, event fsnotify.Event) {
 		t.replaced[path] = true
 	}
 	if known || isFolder || slices.Contains(ruleNames, filepath.Base(path)) {
-		t.stale = true
 		signal(t.relist)
 	}
 	t.journal.mark(parent(path), len(t.folders))

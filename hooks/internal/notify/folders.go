@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -21,14 +22,6 @@ const (
 	attempts = 3
 )
 
-// Relist has the folders listed again soon.
-func (t *Tree) Relist() {
-	t.mu.Lock()
-	t.stale = true
-	t.mu.Unlock()
-	signal(t.relist)
-}
-
 // CheckRules has the folders listed again if a file of rules has changed, and
 // reports whether one has.
 func (t *Tree) CheckRules() bool {
@@ -37,7 +30,7 @@ func (t *Tree) CheckRules() bool {
 	same := slices.EqualFunc(now, t.rules, sameFile)
 	t.mu.Unlock()
 	if !same {
-		t.Relist()
+		signal(t.relist)
 	}
 	return !same
 }
@@ -84,38 +77,29 @@ func (t *Tree) keepListed(ctx context.Context) {
 }
 
 // list makes the watches agree with the folders that matter now.
-func (t *Tree) list(ctx context.Context) (err error) {
+func (t *Tree) list(ctx context.Context) error {
 	rules := t.statRules()
 	t.mu.Lock()
-	replaced := t.replaced
-	t.replaced, t.rules, t.stale, t.listing = map[string]bool{}, rules, false, true
+	gone := t.forget(t.mayBeReplaced)
+	t.replaced, t.rules = map[string]bool{}, rules
 	t.mu.Unlock()
-	defer func() {
-		if err != nil {
-			t.Relist()
-		}
-		t.mu.Lock()
-		t.listing = false
-		t.mu.Unlock()
-	}()
+	t.unwatch(gone)
 
-	t.unwatch(func(folder string) bool {
-		for ; folder != "" && !replaced[folder]; folder = parent(folder) {
-		}
-		return replaced[folder]
-	})
 	folders, err := t.opts.Folders(ctx)
 	if err != nil {
+		signal(t.relist)
 		return err
 	}
 	wanted := map[string]bool{"": true}
 	for _, folder := range folders {
 		wanted[folder] = true
 	}
-	t.unwatch(func(folder string) bool { return !wanted[folder] })
+	t.mu.Lock()
+	gone = t.forget(func(folder string) bool { return !wanted[folder] })
+	t.mu.Unlock()
+	t.unwatch(gone)
 	// Parents come first, so that no folder can be replaced unseen.
-	slices.Sort(folders)
-	for _, folder := range slices.Insert(folders, 0, "") {
+	for _, folder := range slices.Sorted(maps.Keys(wanted)) {
 		if err := t.watch(folder, wanted); err != nil {
 			return err
 		}
@@ -123,18 +107,26 @@ func (t *Tree) list(ctx context.Context) (err error) {
 	return nil
 }
 
-func (t *Tree) unwatch(goes func(folder string) bool) {
-	var gone []string
-	t.mu.Lock()
+// mayBeReplaced reports whether a folder's watch may be on another folder by now.
+func (t *Tree) mayBeReplaced(folder string) bool {
+	for len(t.replaced) > 0 && folder != "" && !t.replaced[folder] {
+		folder = parent(folder)
+	}
+	return t.replaced[folder]
+}
+
+func (t *Tree) forget(goes func(folder string) bool) (gone []string) {
 	for folder := range t.folders {
 		if goes(folder) {
 			gone = append(gone, folder)
 			delete(t.folders, folder)
-			t.journal.mark(folder, len(t.folders)+len(gone))
 		}
 	}
-	t.mu.Unlock()
-	for _, folder := range gone {
+	return gone
+}
+
+func (t *Tree) unwatch(folders []string) {
+	for _, folder := range folders {
 		_ = t.events.Remove(t.path(folder)) // the system drops a deleted folder's watch itself
 	}
 }
@@ -143,7 +135,7 @@ func (t *Tree) watch(folder string, wanted map[string]bool) error {
 	t.mu.Lock()
 	_, known := t.folders[folder]
 	if !known {
-		t.folders[folder] = true
+		t.folders[folder] = false
 	}
 	t.mu.Unlock()
 	if known {
@@ -166,7 +158,7 @@ func (t *Tree) watch(folder string, wanted map[string]bool) error {
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		return e.IsDir() && e.Name() != ".git" && !wanted[path.Join(folder, e.Name())]
 	}) {
-		t.Relist()
+		signal(t.relist)
 	}
 	return nil
 }

@@ -16,19 +16,32 @@ type journal struct {
 	epoch   string
 	clock   uint64
 	changed map[string]uint64
+	relied  map[string]bool // the folders that saves have said they rely on
 }
 
 func newJournal() journal {
-	return journal{epoch: rand.Text(), changed: map[string]uint64{}}
+	return journal{epoch: rand.Text(), changed: map[string]uint64{}, relied: map[string]bool{}}
 }
 
 // mark records a change, in a tree of the given number of folders.
 func (j *journal) mark(folder string, folders int) {
-	if len(j.changed) > 2*folders+slack {
-		*j = newJournal()
-	}
+	j.bound(folders)
 	j.clock++
 	j.changed[folder] = j.clock
+}
+
+func (j *journal) rely(on []string, folders int) {
+	j.bound(folders)
+	for _, folder := range on {
+		j.relied[folder] = true
+	}
+}
+
+// bound begins a new epoch rather than let the journal outgrow the tree.
+func (j *journal) bound(folders int) {
+	if max(len(j.changed), len(j.relied)) > 2*folders+slack {
+		*j = newJournal()
+	}
 }
 
 func (j *journal) token() string { return fmt.Sprintf("%s:%d", j.epoch, j.clock) }

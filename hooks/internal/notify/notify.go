@@ -53,11 +53,9 @@ type Tree struct {
 	// take an error while it holds a lock of its own.
 	mu       sync.Mutex
 	journal  journal
-	folders  map[string]bool // false for one that we may not watch
+	folders  map[string]bool // false for one whose watch is not set
 	replaced map[string]bool // paths where our watches may be on other folders by now
-	stale    bool            // the folders need listing again
-	listing  bool
-	rules    []os.FileInfo // as they were before the last listing
+	rules    []os.FileInfo   // as they were before the last listing
 	cookies  map[string]chan struct{}
 	broken   bool
 }

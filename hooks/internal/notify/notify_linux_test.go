@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
+	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
 // contents describes the entries of each folder below root.
@@ -32,7 +34,7 @@ func contents(root string) map[string]string {
 	return folders
 }
 
-func follow(t rapid.TB, dir string) (*Tree, string) {
+func follow(t *testing.T, dir string) (*Tree, string) {
 	root, gitDir := filepath.Join(dir, "w"), filepath.Join(dir, "git")
 	if err := errors.Join(os.Mkdir(root, 0o777), os.Mkdir(gitDir, 0o777)); err != nil {
 		t.Fatal(err)
@@ -55,85 +57,90 @@ func follow(t rapid.TB, dir string) (*Tree, string) {
 	return tree, root
 }
 
-// settled asks until the answer is complete.
-func settled(t rapid.TB, tree *Tree, token string) Changes {
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		changes, err := tree.Since(context.Background(), token)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if changes.Complete {
-			return changes
-		}
-		if token == "" {
-			token = changes.Token
-		}
+func since(t *testing.T, tree *Tree, token string, folders ...string) refs.Report {
+	t.Helper()
+	report, err := tree.Since(t.Context(), refs.Query{Token: token, Folders: folders})
+	if err != nil {
+		t.Fatal(err)
 	}
-	t.Fatal("no complete answer")
-	return Changes{}
+	return report
 }
 
-func TestACompleteAnswerNamesEveryFolderThatDiffers(t *testing.T) {
-	paths := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "c"}), 1, 3), func(names []string) string {
-		return strings.Join(names, "/")
-	})
-	for seed := range 12 {
+// settled waits until the folders are watched and nothing is left to report.
+func settled(t *testing.T, tree *Tree, folders ...string) (token string) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		report := since(t, tree, token, folders...)
+		if token = report.Token; report.Complete && !slices.ContainsFunc(report.Folders, func(f string) bool { return slices.Contains(folders, f) }) {
+			return token
+		}
+	}
+	t.Fatalf("%q are not all watched", folders)
+	return ""
+}
+
+func TestAnAnswerNamesEveryFolderThatDiffers(t *testing.T) {
+	for seed := range uint64(12) {
+		random := rand.New(rand.NewPCG(seed, 0))
 		tree, root := follow(t, t.TempDir())
-		token, before := settled(t, tree, "").Token, contents(root)
-		for step := range 40 {
-			n := 1000*seed + 3*step
-			path, other := filepath.Join(root, paths.Example(n)), filepath.Join(root, paths.Example(n+1))
-			switch rapid.IntRange(0, 1<<20).Example(n+2) % 6 {
+		somePath := func() string {
+			path := root
+			for range 1 + random.IntN(3) {
+				path = filepath.Join(path, strconv.Itoa(random.IntN(3)))
+			}
+			return path
+		}
+		token, before := settled(t, tree, ""), contents(root)
+		for step := range 60 {
+			switch path := somePath(); random.IntN(6) {
 			case 0:
 				_ = os.RemoveAll(path)
 			case 1, 2:
-				_ = os.Rename(path, other)
+				_ = os.Rename(path, somePath())
 			default:
 				_ = os.MkdirAll(path, 0o777)
 				_ = os.WriteFile(filepath.Join(path, "f"), []byte(strconv.Itoa(step)), 0o666)
 			}
-			changes, err := tree.Since(t.Context(), token)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if step%8 == 7 {
-				changes = settled(t, tree, token)
-			}
 			after := contents(root)
-			for folder := range after {
-				if changes.Complete && after[folder] != before[folder] && !slices.Contains(changes.Folders, folder) {
-					t.Fatalf("seed %d, step %d: %q changed, but the answer is %q", seed, step, folder, changes.Folders)
+			report := since(t, tree, token, slices.Collect(maps.Keys(after))...)
+			for folder, was := range before {
+				if !report.Complete || after[folder] != was && !slices.Contains(report.Folders, folder) {
+					t.Fatalf("seed %d, step %d: %q changed, but the answer is %+v", seed, step, folder, report)
 				}
 			}
-			token, before = changes.Token, after
+			if token, before = report.Token, after; step%12 == 11 {
+				token = settled(t, tree, slices.Collect(maps.Keys(after))...)
+			}
 		}
 		// Every watch must still be on the folder that it is named after.
-		token = settled(t, tree, token).Token
 		for folder := range before {
 			_ = os.WriteFile(filepath.Join(root, folder, "last"), nil, 0o666)
-			changes := settled(t, tree, token)
-			if token = changes.Token; !slices.Equal(changes.Folders, []string{folder}) {
-				t.Fatalf("seed %d: a write in %q was reported as %q", seed, folder, changes.Folders)
+			report := since(t, tree, token)
+			if token = report.Token; !slices.Contains(report.Folders, folder) {
+				t.Fatalf("seed %d: a write in %q was reported as %q", seed, folder, report.Folders)
 			}
 		}
 		tree.Close()
 	}
 }
 
-func TestAFolderThatARuleLetsInIsReported(t *testing.T) {
+func TestAFolderIsReportedUntilItIsWatched(t *testing.T) {
 	dir := t.TempDir()
 	_ = os.WriteFile(filepath.Join(dir, "rules"), []byte("out"), 0o666)
 	tree, root := follow(t, dir)
 	defer tree.Close()
 	_ = os.Mkdir(filepath.Join(root, "out"), 0o777)
-	token := settled(t, tree, "").Token
-	if n := tree.Watches(); n != 1 {
-		t.Fatalf("%d folders are watched", n)
+	report := since(t, tree, "", "", "out")
+	for range 2 {
+		if report = since(t, tree, report.Token); !slices.Equal(report.Folders, []string{"out"}) {
+			t.Errorf("got %q", report.Folders)
+		}
 	}
 	_ = os.Remove(filepath.Join(dir, "rules"))
-	if changes := settled(t, tree, token); !slices.Contains(changes.Folders, "out") {
-		t.Errorf("got %q", changes.Folders)
+	if !tree.CheckRules() {
+		t.Error("the change of rules went unseen")
 	}
+	settled(t, tree, "", "out")
 }
 
 func TestAnOverflowEndsAllCertainty(t *testing.T) {
@@ -144,7 +151,7 @@ func TestAnOverflowEndsAllCertainty(t *testing.T) {
 	}
 	tree, root := follow(t, t.TempDir())
 	defer tree.Close()
-	token := settled(t, tree, "").Token
+	token := settled(t, tree, "")
 	tree.mu.Lock() // holds up the reader
 	for i := range queue + 5000 {
 		_ = os.WriteFile(filepath.Join(root, strconv.Itoa(i%2)), nil, 0o666)
@@ -153,7 +160,7 @@ func TestAnOverflowEndsAllCertainty(t *testing.T) {
 	if err := <-tree.Failed; !errors.Is(err, ErrOverflow) {
 		t.Fatalf("got %v", err)
 	}
-	if changes, _ := tree.Since(t.Context(), token); changes.Complete {
+	if changes, _ := tree.Since(t.Context(), refs.Query{Token: token}); changes.Complete {
 		t.Error("an answer after lost events claims to be complete")
 	}
 }

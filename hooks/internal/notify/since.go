@@ -8,46 +8,38 @@ import (
 	"path/filepath"
 	"runtime"
 	"time"
-)
 
-// Changes answers Since.
-type Changes struct {
-	// Token names the moment of this answer.
-	Token string
-	// Complete says that nothing changed outside Folders. Without it, anything may have.
-	Complete bool
-	// Folders had an entry added, removed or written. Each stands for itself
-	// alone, not for the folders below it.
-	Folders []string
-}
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
 
 // ordered says that the system keeps one queue for all watches, so that a
 // cookie's event comes after the events of every earlier change. Only inotify
 // promises that.
 const ordered = runtime.GOOS == "linux"
 
-// Since tells what has changed since the answer that gave token, up to and
-// including every change that was made before the call.
-func (t *Tree) Since(ctx context.Context, token string) (Changes, error) {
+// Since is a refs.Monitor.
+func (t *Tree) Since(ctx context.Context, query refs.Query) (refs.Report, error) {
 	if !ordered {
-		return Changes{}, errors.ErrUnsupported
+		return refs.Report{}, errors.ErrUnsupported
 	}
-	t.CheckRules()
 	if err := t.catchUp(ctx); err != nil {
-		return Changes{}, err
+		return refs.Report{}, err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	folders, ours := t.journal.since(token)
-	if !ours || t.stale || t.listing || t.broken {
-		return Changes{Token: t.journal.token()}, nil
+	t.journal.rely(query.Folders, len(t.folders))
+	folders, ours := t.journal.since(query.Token)
+	if !ours || t.broken {
+		return refs.Report{Token: t.journal.token()}, nil
 	}
-	for folder, watched := range t.folders {
-		if !watched {
+	// A folder may be unwatched because it is new or closed to us, or because the
+	// save's settings let it in and ours do not.
+	for folder := range t.journal.relied {
+		if !t.folders[folder] || t.mayBeReplaced(folder) {
 			folders = append(folders, folder)
 		}
 	}
-	return Changes{Token: t.journal.token(), Complete: true, Folders: folders}, nil
+	return refs.Report{Token: t.journal.token(), Complete: true, Folders: folders}, nil
 }
 
 // catchUp creates a cookie file and waits for its event.

@@ -1,0 +1,87 @@
+package backup
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/logfile"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// A request for background work is an empty file, so that it outlives whoever
+// made it and any number of them are one.
+const (
+	upkeepWanted = "upkeep"
+	syncWanted   = "sync"
+	syncBegun    = "syncing" // stays after a failure or a kill
+	hurry        = "hurry"   // the sync is not to wait its turn
+)
+
+const (
+	// throttle is the least time between two syncs. Each failure in a row doubles it.
+	throttle   = time.Minute
+	maxBackoff = 15 * time.Minute
+)
+
+// queue is the background work of one repository, which all worktrees share.
+type queue struct{ stateDir string }
+
+func queueOf(w *workspace.Workspace) queue { return queue{w.Store().Dir} }
+
+func (q queue) path(name string) string { return filepath.Join(q.stateDir, "background", name) }
+
+func (q queue) add(request string) error { return disk.WriteCache(q.path(request), nil) }
+
+func (q queue) has(request string) bool {
+	_, err := os.Stat(q.path(request))
+	return err == nil
+}
+
+// take removes a request, and reports whether it was there.
+func (q queue) take(request string) bool { return os.Remove(q.path(request)) == nil }
+
+func (q queue) owesSync() bool { return q.has(syncWanted) || q.has(syncBegun) }
+
+func (q queue) empty() bool { return !q.owesSync() && !q.has(upkeepWanted) }
+
+func (q queue) tryLock() (unlock func(), err error) { return disk.TryLock(q.path("lock")) }
+
+func (q queue) hasWorker() bool {
+	unlock, err := q.tryLock()
+	if err == nil {
+		unlock()
+	}
+	return errors.Is(err, disk.ErrLocked)
+}
+
+func (q queue) logf(format string, args ...any) {
+	logfile.Printf(logfile.File(q.path("log")), format, args...)
+}
+
+// pace is the latest background sync that ran to its end.
+type pace struct {
+	Began    time.Time `json:"began"`
+	Failures int       `json:"failures"` // in a row
+}
+
+func (q queue) pace() pace {
+	p, _ := disk.ReadJSON[pace](q.path("pace.json")) // without it, the next sync only comes sooner
+	if syncstate.Read(q.stateDir).Succeeded.After(p.Began) {
+		p.Failures = 0
+	}
+	return p
+}
+
+// allows reports whether the next sync may begin.
+func (p pace) allows(now time.Time) bool {
+	wait := throttle
+	for n := 1; n < p.Failures && wait < maxBackoff; n++ {
+		wait *= 2
+	}
+	passed := now.Sub(p.Began)
+	return passed >= min(wait, maxBackoff) || passed < 0 // the clock was set back
+}

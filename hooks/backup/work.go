@@ -1,0 +1,109 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+const (
+	glance = 200 * time.Millisecond
+	// tries is how many syncs in a row may fail before a worker leaves the rest
+	// to the one that the next save, or the watcher, starts.
+	tries = 8
+)
+
+// Work is the detached process that Kick starts. It does the upkeep and syncs
+// that were asked for, each in its turn, and returns when none is left or when
+// another process is at it.
+func Work(ctx context.Context, w *workspace.Workspace) error {
+	q := queueOf(w)
+	// A request made as the lock was given up has found it held, so look again.
+	for !q.empty() {
+		unlock, err := q.tryLock()
+		if errors.Is(err, disk.ErrLocked) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		err = q.drain(ctx, w)
+		unlock()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q queue) drain(ctx context.Context, w *workspace.Workspace) error {
+	for failures := 0; !q.empty(); {
+		if _, err := os.Stat(w.Root()); err != nil {
+			return err
+		}
+		if q.take(upkeepWanted) {
+			if err := upkeep(ctx, w); err != nil {
+				q.logf("upkeep failed: %v", err)
+			}
+		}
+		if q.owesSync() && (q.take(hurry) || q.pace().allows(time.Now())) {
+			err := q.sync(ctx, w)
+			if failures++; err == nil {
+				failures = 0
+				continue
+			}
+			q.logf("sync failed: %s", w.Redact(err.Error()))
+			if failures == tries {
+				return err
+			}
+		}
+		if !q.empty() && !pause(ctx, glance) {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func upkeep(ctx context.Context, w *workspace.Workspace) error {
+	w, err := w.Reopen()
+	if err != nil {
+		return err
+	}
+	_, err = w.Prune(ctx, workspace.PruneOptions{})
+	return err
+}
+
+func (q queue) sync(ctx context.Context, w *workspace.Workspace) error {
+	_ = os.Rename(q.path(syncWanted), q.path(syncBegun)) // a retry has nothing to rename
+	this := pace{Began: time.Now(), Failures: q.pace().Failures + 1}
+	// The user may have disconnected while this sync waited.
+	w, err := w.Reopen()
+	if err == nil && !automatic(w) {
+		q.take(syncBegun)
+		return nil
+	}
+	if err == nil {
+		err = errors.ErrUnsupported
+	}
+	if !q.has(syncBegun) { // halted, or the repository is gone
+		return err
+	}
+	if paceErr := disk.WriteJSON(q.path("pace.json"), this); err != nil || paceErr != nil {
+		return errors.Join(err, paceErr)
+	}
+	q.take(syncBegun)
+	return nil
+}
+
+// pause waits, and reports false if ctx ended first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

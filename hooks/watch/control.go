@@ -1,0 +1,116 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/detach"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// ErrRunning reports that the worktree has a watcher already.
+var ErrRunning = errors.New("a watcher is already running here")
+
+const (
+	// farewell covers a watcher's last save and last push.
+	farewell = 2 * time.Minute
+	// greeting covers a new watcher's first look at a large tree.
+	greeting = 30 * time.Second
+)
+
+// Start starts a watcher in the background, and returns once it is watching.
+func Start(ctx context.Context, w *workspace.Workspace, opts Options) error {
+	h := homeOf(w)
+	if opts.Mode != Service {
+		opts.Mode = Background
+	}
+	if state := Status(ctx, w); state.Running && !replaces(opts.Mode, state) {
+		return alreadyRunning(state)
+	}
+	asked := time.Now()
+	ended, err := detach.Start(w.Store().Git, opts.args()...)
+	if err != nil {
+		return err
+	}
+	for time.Since(asked) < greeting {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ended:
+			return whyEnded(Status(ctx, w), asked)
+		case <-time.After(10 * time.Millisecond):
+		}
+		if r := h.read(); r.Started.After(asked) && (r.Folders > 0 || r.Polling != "") {
+			break
+		}
+	}
+	return nil
+}
+
+func whyEnded(state State, asked time.Time) error {
+	switch {
+	case state.Running:
+		return alreadyRunning(state)
+	case state.LastErrorTime.After(asked):
+		return fmt.Errorf("the watcher could not start: %s", state.LastError)
+	}
+	return advice.With(errors.New("the watcher ended as it started"), "'git checkpoint start' runs it in this terminal, and shows why")
+}
+
+func alreadyRunning(state State) error {
+	return advice.With(fmt.Errorf("%w (%s, process %d)", ErrRunning, state.Mode, state.PID), "'git checkpoint stop' ends it")
+}
+
+// replaces reports whether a new watcher takes over from the one that runs.
+func replaces(mode Mode, running State) bool {
+	return mode != Embedded && (running.Outdated || running.Mode == Embedded || mode == Service && running.Mode != Service)
+}
+
+// claim takes the worktree's lock for a new watcher.
+func claim(ctx context.Context, w *workspace.Workspace, mode Mode) (unlock func(), err error) {
+	h := homeOf(w)
+	if unlock, err = h.lock(ctx, glance); !errors.Is(err, disk.ErrLocked) {
+		return unlock, err
+	}
+	state := Status(ctx, w)
+	if !replaces(mode, state) || h.ask(ctx, control.Yield, 5*time.Second) != nil {
+		return nil, alreadyRunning(state)
+	}
+	return h.lock(ctx, farewell)
+}
+
+// Stop has the watcher save what is pending, push and end, and waits for that.
+// It reports whether one was running.
+func Stop(ctx context.Context, w *workspace.Workspace) (bool, error) {
+	h := homeOf(w)
+	if !h.running(ctx) {
+		return false, nil
+	}
+	// One that is just starting or ending holds the lock without listening.
+	for asked := time.Now(); h.ask(ctx, control.Stop, 5*time.Second) != nil; {
+		if !h.running(ctx) {
+			return true, nil
+		}
+		if time.Since(asked) > 5*time.Second {
+			return false, stuck(h, "does not answer")
+		}
+	}
+	unlock, err := h.lock(ctx, farewell)
+	if err != nil {
+		return false, stuck(h, "has not ended")
+	}
+	unlock()
+	return true, nil
+}
+
+// stuck leaves the signal to the user, since a process id that was written in
+// one container names another process in the next.
+func stuck(h home, how string) error {
+	return advice.With(fmt.Errorf("the watcher %s", how),
+		"end process %d yourself, on the machine or in the container where it runs; its log is '%s'", h.read().PID, h.logFile())
+}

@@ -1,0 +1,56 @@
+package watch
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// Mode says what runs a watcher.
+type Mode string
+
+// The modes.
+const (
+	Foreground Mode = "foreground"
+	Background Mode = "background"
+	Service    Mode = "service"
+	Embedded   Mode = "mcp"
+)
+
+// Options shape a watcher.
+type Options struct {
+	Mode     Mode
+	Interval time.Duration // zero means the watch.interval setting
+	Poll     bool          // poll, whatever the watch.poll setting says
+	Live     io.Writer     // gets the log too, if set
+}
+
+// args returns the command line that runs such a watcher.
+func (o Options) args() []string {
+	args := []string{"start", "--as=" + string(o.Mode)}
+	if o.Interval != 0 {
+		args = append(args, "--interval="+o.Interval.String())
+	}
+	if o.Poll {
+		args = append(args, "--poll")
+	}
+	return args
+}
+
+// ParseInterval reads a time such as "90s". A bare number is minutes.
+func ParseInterval(input string) (time.Duration, error) {
+	s := strings.ToLower(strings.Join(strings.Fields(input), ""))
+	if strings.Trim(s, "0123456789.") == "" {
+		s += "m"
+	}
+	interval, err := time.ParseDuration(s)
+	if err != nil || interval < 100*time.Millisecond || interval > 24*time.Hour {
+		return 0, advice.With(fmt.Errorf("bad interval '%s'", text.Shorten(text.Line(input), 40)),
+			"give a time from 100ms to 24h, such as 30s or 5m; a bare number is minutes")
+	}
+	return interval, nil
+}

@@ -1,0 +1,121 @@
+package watch
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+const (
+	// learnEvery is the least time between two refreshes of the detected context.
+	learnEvery = 10 * time.Minute
+	// lastPush is how long an ending watcher waits for its push.
+	lastPush = 20 * time.Second
+	// namedSkips is how many paths that a save newly leaves out are logged.
+	namedSkips = 10
+)
+
+// begin protects the worktree as it is, and fetches what other machines have done.
+func (r *watcher) begin(ctx context.Context) {
+	r.schedule.changed(time.Time{}.Add(1))
+	r.saveIfDue(ctx)
+	backup.Kick(ctx, r.w, false)
+}
+
+func (r *watcher) saveIfDue(ctx context.Context) {
+	if !r.schedule.pending() || time.Now().Before(r.schedule.due()) {
+		return
+	}
+	operation := busy(r.w.Store().Git.GitDir)
+	if operation != "" && operation != r.record.Waiting {
+		r.logf("waiting for %s", operation)
+	}
+	if r.record.Waiting = operation; operation != "" {
+		return
+	}
+	if made, err := r.save(ctx, true); err != nil {
+		r.schedule.failed(time.Now())
+	} else {
+		r.schedule.saved(time.Now(), made)
+	}
+}
+
+// save reads the settings afresh, and reports whether it made a checkpoint.
+func (r *watcher) save(ctx context.Context, mayLearn bool) (made bool, err error) {
+	w, settingsErr := r.w.Reopen()
+	if settingsErr == nil {
+		r.adopt(w)
+	}
+	// Learning comes first, so that what it writes causes no save of its own.
+	if mayLearn && r.unlearned && time.Since(r.learned) > learnEvery {
+		r.learn(ctx)
+	}
+	began := time.Now()
+	saved, err := backup.Save(ctx, r.w, workspace.SaveOptions{Kind: refs.KindAuto})
+	if err != nil {
+		r.failed("cannot save", err)
+		return false, err
+	}
+	cp := saved.Checkpoint
+	if saved.New {
+		r.logf("saved %s in %v", cp.ID.Short(), time.Since(began).Round(time.Millisecond))
+		r.logSkips(cp.Skipped)
+	}
+	r.unlearned = r.unlearned || !cp.SameFiles(r.saved)
+	r.saved, r.senses.seen = cp.Snapshot, cp.Snapshot
+	r.record.LastSave, r.record.LastCheckpoint = cp.Time, cp.ID
+	if settingsErr != nil {
+		r.failed("saving with the earlier settings", settingsErr)
+	} else {
+		r.record.LastError, r.record.LastErrorTime = "", time.Time{}
+	}
+	return saved.New, nil
+}
+
+func (r *watcher) logSkips(skipped []refs.Skip) {
+	known := map[refs.Skip]bool{}
+	for _, skip := range r.saved.Skipped {
+		known[skip] = true
+	}
+	fresh := slices.DeleteFunc(slices.Clone(skipped), func(skip refs.Skip) bool { return known[skip] })
+	for _, skip := range fresh[:min(len(fresh), namedSkips)] {
+		r.logf("left out %s: %s", git.Quote(skip.Path), skip.Reason)
+	}
+	if len(fresh) > namedSkips {
+		r.logf("left out %d more, which 'git checkpoint status' names", len(fresh)-namedSkips)
+	}
+}
+
+func (r *watcher) learn(ctx context.Context) {
+	r.learned, r.unlearned = time.Now(), false
+}
+
+// end saves and pushes one last time. A watcher that takes over will push.
+func (r *watcher) end(ctx context.Context, request string) error {
+	if request == control.Stop {
+		r.record.Stopped = time.Now()
+	}
+	_, err := r.save(ctx, false)
+	if request != control.Yield && backup.Behind(ctx, r.w) {
+		pushing, cancel := context.WithTimeout(ctx, lastPush)
+		defer cancel()
+		if err := backup.Flush(pushing, r.w); err != nil {
+			r.failed("the last push is not done", err)
+		} else {
+			r.logf("pushed")
+		}
+	}
+	r.publish()
+	r.logf("stopped")
+	if err != nil {
+		return fmt.Errorf("the last save failed: %w", err)
+	}
+	return nil
+}

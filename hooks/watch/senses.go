@@ -1,0 +1,180 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/notify"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+const (
+	pollEvery = 1500 * time.Millisecond
+	// pollRest is how many times longer than a look the pause after it is, at least.
+	pollRest    = 20
+	rescanEvery = 5 * time.Minute
+)
+
+var (
+	errAsked  = errors.New("it was told to")
+	errMissed = errors.New("a rescan found a change that no event had reported")
+)
+
+// senses is how the watcher learns of changes: by events with a rescan now and
+// then, or else by polling.
+type senses struct {
+	seen       refs.Snapshot // the worktree at the last look or save
+	cost       time.Duration // of the last look
+	nextPoll   time.Time
+	lastRescan time.Time
+	nextListen time.Time // when to try events again; zero for never
+}
+
+// listen follows file events, or falls back to polling.
+func (r *watcher) listen(ctx context.Context) {
+	if r.schedule.Poll {
+		r.fallBack(errAsked)
+		return
+	}
+	w := r.w
+	tree, err := notify.Follow(ctx, notify.Options{
+		Root: w.Root(), GitDir: w.Store().Git.GitDir, Cookies: filepath.Join(r.home.Dir, "cookies"),
+		Rules: r.ruleFiles(ctx),
+		Folders: func(ctx context.Context) ([]string, error) {
+			if fresh, err := w.Reopen(); err == nil { // the next save reports bad settings
+				w = fresh
+			}
+			rules, err := w.CaptureOptions()
+			if err != nil {
+				return nil, err
+			}
+			return w.Store().Folders(ctx, rules)
+		},
+	})
+	if err != nil {
+		r.fallBack(err)
+		return
+	}
+	r.tree.Store(tree)
+	r.record.Polling, r.senses.lastRescan = "", time.Now()
+	r.logf("following file events; folders: %d", tree.Watches())
+}
+
+// ruleFiles returns the files outside the worktree that decide what a save holds.
+func (r *watcher) ruleFiles(ctx context.Context) []string {
+	store := r.w.Store()
+	files := []string{
+		filepath.Join(store.Git.CommonDir, "config"),
+		filepath.Join(store.Git.CommonDir, "info", "exclude"), config.LocalFile(store.Dir), config.GlobalFile(),
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		files = append(files, filepath.Join(home, ".gitconfig"))
+	}
+	if global, err := store.Git.GlobalIgnoreFile(ctx); err == nil {
+		files = append(files, global)
+	}
+	return files
+}
+
+func (r *watcher) deafen() {
+	if tree := r.tree.Swap(nil); tree != nil {
+		tree.Close()
+	}
+}
+
+// fallBack polls, until events are worth another try.
+func (r *watcher) fallBack(cause error) {
+	r.deafen()
+	now := time.Now()
+	r.senses.nextPoll, r.senses.nextListen = now, now.Add(30*time.Second)
+	switch {
+	case errors.Is(cause, errAsked), errors.Is(cause, notify.ErrNoEvents):
+		r.senses.nextListen = time.Time{}
+	case errors.Is(cause, errMissed), errors.Is(cause, notify.ErrLimit):
+		r.senses.nextListen = now.Add(30 * time.Minute)
+	}
+	if r.record.Polling != cause.Error() {
+		r.record.Polling = cause.Error()
+		r.logf("polling, because %v", cause)
+	}
+}
+
+// sense notes the changes that no event brings.
+func (r *watcher) sense(ctx context.Context) {
+	now, tree, s := time.Now(), r.tree.Load(), &r.senses
+	switch {
+	case tree != nil && r.schedule.Poll:
+		r.fallBack(errAsked)
+	case tree != nil && tree.CheckRules():
+		r.schedule.changed(now)
+	case tree == nil && !s.nextListen.IsZero() && now.After(s.nextListen),
+		r.record.Polling == errAsked.Error() && !r.schedule.Poll:
+		r.listen(ctx)
+		r.schedule.changed(now)
+	case now.Sub(s.lastRescan) > min(rescanEvery, max(10*r.schedule.Interval, 100*s.cost)) && !r.schedule.pending():
+		r.rescan(ctx)
+	case tree == nil && !now.Before(s.nextPoll):
+		r.poll(ctx)
+	}
+}
+
+// look captures the worktree without the help of events, and reports whether
+// its files, or anything at all, differ from the last time.
+func (r *watcher) look(ctx context.Context) (files, anything bool) {
+	if busy(r.w.Store().Git.GitDir) != "" {
+		return false, false
+	}
+	began, before := time.Now(), r.senses.seen
+	now, err := r.w.Capture(ctx)
+	r.senses.cost = time.Since(began)
+	if err != nil {
+		return false, true // a save will fail too, say why, and back off
+	}
+	r.senses.seen = now
+	return !now.SameFiles(before), !now.Same(before)
+}
+
+func (r *watcher) poll(ctx context.Context) {
+	if _, changed := r.look(ctx); changed {
+		r.schedule.changed(time.Now())
+	}
+	r.senses.nextPoll = time.Now().Add(max(pollEvery, pollRest*r.senses.cost))
+	// A look stores what it sees, so take none that could not lead to a save.
+	if useful := r.schedule.earliest.Add(-r.schedule.Quiet); useful.After(r.senses.nextPoll) {
+		r.senses.nextPoll = useful
+	}
+}
+
+// rescan catches what events cannot show, such as a write through a memory map
+// or a change of context, and revives a sync that has given up.
+func (r *watcher) rescan(ctx context.Context) {
+	r.senses.lastRescan = time.Now()
+	if tree := r.tree.Load(); tree != nil {
+		if differs, _ := r.look(ctx); differs && r.missed(ctx, tree) {
+			r.fallBack(errMissed)
+		}
+	}
+	r.schedule.changed(time.Now())
+	if backup.Behind(ctx, r.w) {
+		backup.Kick(ctx, r.w, false)
+	}
+}
+
+// missed reports whether a save that trusted events would lack what the last look saw.
+func (r *watcher) missed(ctx context.Context, tree *notify.Tree) bool {
+	hot, err := r.w.WithMonitor(tree.Since).Capture(ctx)
+	if err != nil || hot.SameFiles(r.senses.seen) {
+		return false
+	}
+	select {
+	case <-tree.Changed: // the files have moved on since the look
+		return false
+	default:
+		return true
+	}
+}

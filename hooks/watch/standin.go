@@ -1,0 +1,35 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+// standby is how often a server looks whether the worktree has lost its watcher.
+const standby = 3 * time.Second
+
+// StandIn watches from inside a server whenever the worktree has no other
+// watcher, until ctx ends. It also ends when the user stops the watcher,
+// whichever one that is.
+func StandIn(ctx context.Context, w *workspace.Workspace) error {
+	h, since := homeOf(w), time.Now()
+	for {
+		if !h.running(ctx) && !h.read().Stopped.After(since) {
+			if err := Run(ctx, w, Options{Mode: Embedded}); err != nil && !errors.Is(err, ErrRunning) {
+				return err
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(standby):
+		}
+		// Without its record, the worktree has been deleted or purged.
+		if r := h.read(); r.PID == 0 || r.Stopped.After(since) {
+			return nil
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/service"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// State describes a worktree's watcher. The last save and error outlast it.
+type State struct {
+	Running bool      `json:"running"`
+	PID     int       `json:"pid,omitempty"`
+	Mode    Mode      `json:"mode,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	// Outdated says that it runs another build than this one, so saves do without it.
+	Outdated bool   `json:"outdated,omitempty"`
+	Interval string `json:"interval,omitempty"`
+	Folders  int    `json:"folders,omitempty"` // how many are watched
+	Polling  string `json:"polling,omitempty"` // why it polls instead, if it does
+	Waiting  string `json:"waiting,omitempty"` // what holds up a save that is due
+
+	LastSave       time.Time `json:"last_save,omitzero"`
+	LastCheckpoint git.ID    `json:"last_checkpoint,omitempty"`
+	LastError      string    `json:"last_error,omitempty"` // empty once a save has worked again
+	LastErrorTime  time.Time `json:"last_error_time,omitzero"`
+
+	Service string `json:"service,omitempty"` // the file that starts it at login, if installed
+	Log     string `json:"log,omitempty"`
+}
+
+// String says in a few words whether and how the watcher runs.
+func (s State) String() string {
+	if !s.Running {
+		return "not running"
+	}
+	line := fmt.Sprintf("running (%s, process %d)", s.Mode, s.PID)
+	if s.Polling != "" {
+		line += ", polling because " + s.Polling
+	}
+	if s.Waiting != "" {
+		line += ", waiting for " + s.Waiting
+	}
+	if s.Outdated {
+		line += ", from another version: 'git checkpoint start --background' replaces it"
+	}
+	return line
+}
+
+// record is what a watcher keeps on disk.
+type record struct {
+	State
+	Build   string    `json:"build"`
+	Stopped time.Time `json:"stopped,omitzero"` // when the user last stopped it
+}
+
+// home is the folder of one worktree's watcher.
+type home struct{ control.Endpoint }
+
+func homeOf(w *workspace.Workspace) home {
+	return home{control.At(w.Root(), w.Store().WorktreeDir)}
+}
+
+func (h home) lockFile() string   { return filepath.Join(h.Dir, "lock") }
+func (h home) logFile() string    { return filepath.Join(h.Dir, "log") }
+func (h home) recordFile() string { return filepath.Join(h.Dir, "state.json") }
+
+func (h home) read() record {
+	r, _ := disk.ReadJSON[record](h.recordFile()) // the lock, not this file, says whether one runs
+	return r
+}
+
+// lock takes the watcher's lock, waiting for it no longer than patience.
+func (h home) lock(ctx context.Context, patience time.Duration) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return disk.Lock(ctx, h.lockFile())
+}
+
+func (h home) ask(ctx context.Context, op string, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_, err := h.Ask(ctx, control.Request{Op: op})
+	return err
+}
+
+// glance is long enough for another process that only looks at the lock to let go.
+const glance = 200 * time.Millisecond
+
+func (h home) running(ctx context.Context) bool {
+	if _, err := os.Stat(h.lockFile()); err != nil {
+		return false
+	}
+	if h.ask(ctx, control.Ping, glance) == nil {
+		return true
+	}
+	unlock, err := h.lock(ctx, glance)
+	if err == nil {
+		unlock()
+	}
+	return errors.Is(err, disk.ErrLocked)
+}
+
+// Status describes the worktree's watcher, and changes nothing.
+func Status(ctx context.Context, w *workspace.Workspace) State {
+	h := homeOf(w)
+	running := h.running(ctx)
+	r := h.read()
+	state := State{LastSave: r.LastSave, LastCheckpoint: r.LastCheckpoint, LastError: r.LastError, LastErrorTime: r.LastErrorTime}
+	if running {
+		state = r.State
+		state.Running, state.Outdated = true, r.Build != control.Build()
+	}
+	if _, err := os.Stat(h.logFile()); err == nil {
+		state.Log = h.logFile()
+	}
+	if s, err := service.For(w.Root()); err == nil && s.Installed() {
+		state.Service = s.Path
+	}
+	return state
+}
