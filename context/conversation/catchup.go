@@ -1,0 +1,81 @@
+package conversation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+const (
+	catchUpWindow = 7 * 24 * time.Hour
+	catchUpCount  = 3
+)
+
+// CatchUp reads what conversations in this worktree have written since their
+// last hook, and those that no hook has reported. It does nothing in a worktree
+// where no agent's hook has ever run.
+func CatchUp(ctx context.Context, w *workspace.Workspace, formats []*transcript.Format) error {
+	c := cacheOf(w)
+	if _, err := os.Stat(string(c)); err != nil {
+		return nil
+	}
+	unlock, err := c.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return c.catchUp(ctx, w, formats, &state{})
+}
+
+// behind is a conversation whose transcript has news.
+type behind struct {
+	*state
+	format   *transcript.Format
+	modified time.Time
+}
+
+func (c cache) catchUp(ctx context.Context, w *workspace.Workspace, formats []*transcript.Format, except *state) error {
+	var errs []error
+	for _, b := range c.behind(w.Root(), formats, except) {
+		at, err := b.read(w, b.format)
+		b.Task = cmp.Or(b.Task, w.ActiveTask())
+		errs = append(errs, err, b.store(ctx, w, at), c.save(b.state))
+	}
+	return errors.Join(errs...)
+}
+
+// behind returns those of the latest few conversations that have news, oldest first.
+func (c cache) behind(root string, formats []*transcript.Format, except *state) []behind {
+	since := time.Now().Add(-catchUpWindow)
+	states := c.recent(since)
+	home, _ := os.UserHomeDir()
+	for _, format := range formats {
+		for _, file := range format.Find(home, root, since, catchUpCount+1) {
+			i := slices.IndexFunc(states, func(s *state) bool { return s.Agent == format.Name && s.Session == file.Session })
+			if i < 0 {
+				states, i = append(states, c.load(format.Name, file.Session)), len(states)
+			}
+			states[i].Transcript = cmp.Or(states[i].Transcript, file.Path)
+		}
+	}
+	var all []behind
+	for _, s := range states {
+		i := slices.IndexFunc(formats, func(f *transcript.Format) bool { return f.Name == s.Agent })
+		info, err := os.Stat(s.Transcript)
+		if err == nil && i >= 0 && (s.Agent != except.Agent || s.Session != except.Session) {
+			b := behind{s, formats[i], info.ModTime()}
+			if info.Size() == s.Size {
+				b.format = nil
+			}
+			all = append(all, b)
+		}
+	}
+	slices.SortFunc(all, func(a, b behind) int { return a.modified.Compare(b.modified) })
+	return slices.DeleteFunc(all[max(0, len(all)-catchUpCount):], func(b behind) bool { return b.format == nil })
+}

@@ -1,0 +1,100 @@
+package conversation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// chooseTask finds the task that a prompt belongs to, and sees whether another
+// conversation has left work for this one. The transcript was last active at.
+func (f *follower) chooseTask(ctx context.Context, at time.Time, goOn bool) error {
+	c, err := f.w.Context(ctx)
+	if err != nil {
+		return err
+	}
+	placePath := f.cache.path("place")
+	before, _ := disk.ReadJSON[place](placePath)
+	e := evidence{prompt: f.event.Prompt, opening: f.Digest.Turns == 0, active: f.w.ActiveTask(), branch: f.Branch}
+	e.movedBranch = before.Task == e.active && before.Branch != e.branch
+	if e.opening && len(c.Tasks) > 0 {
+		e.files = f.changedByHand(ctx)
+	}
+	if err := f.act(ctx, guessTask(c, e)); err != nil {
+		return err
+	}
+	now := place{f.Branch, f.w.ActiveTask()}
+	if f.Task != "" && f.Task != now.Task {
+		f.needsBrief = true
+		if f.Digest.Answered {
+			err = f.turnToAnotherTask(ctx, at)
+		}
+	}
+	if last, ok := c.View(now.Task).LastConversation(); goOn && ok && (last.Agent != f.Agent || last.Session != f.key()) {
+		f.needsBrief = f.needsBrief || last.Updated.After(f.Seen) && !f.Seen.IsZero()
+		f.Inherited = inherit(last)
+	}
+	if err == nil && now != before {
+		err = writeCache(placePath, now)
+	}
+	return err
+}
+
+// changedByHand lists the files that have changed since the last checkpoint.
+func (f *follower) changedByHand(ctx context.Context) []string {
+	latest, err := f.w.Resolve(ctx, "latest")
+	if err != nil {
+		return nil
+	}
+	now, err := f.w.Capture(ctx)
+	if err != nil {
+		return nil
+	}
+	changes, _ := f.w.Store().Git.DiffTrees(ctx, latest.Tree, now.Tree)
+	var files []string
+	for _, change := range changes {
+		files = append(files, change.Path)
+	}
+	return files
+}
+
+func (f *follower) act(ctx context.Context, g guess) error {
+	name, active := text.Inert(text.Line(g.task)), text.Inert(text.Line(f.w.ActiveTask()))
+	if g.verdict == switchTask {
+		if err := f.w.SwitchTask(ctx, g.task); err != nil {
+			return err
+		}
+		f.needsBrief = true
+		f.news.Task = fmt.Sprintf("git-checkpoint switched from the task %q to %q: %s. Tell the user; 'git checkpoint task switch' goes back.",
+			active, name, text.Inert(text.Line(g.why)))
+		return nil
+	}
+	if g.verdict == stay || slices.Contains(f.Suggested, g.task) {
+		return nil
+	}
+	f.Suggested = append(f.Suggested, g.task)
+	f.news.Task = fmt.Sprintf("git-checkpoint: this may belong to the task %q, not %q: %s. If it does, run 'git checkpoint task switch' with that name.",
+		name, active, text.Inert(text.Line(g.why)))
+	if g.verdict == suggestNew {
+		f.news.Task = fmt.Sprintf("git-checkpoint: this may be new work, apart from the task %q. If it is, run 'git checkpoint task new <name> <description>'.", active)
+	}
+	return nil
+}
+
+// turnToAnotherTask leaves what was said so far with the old task.
+func (f *follower) turnToAnotherTask(ctx context.Context, at time.Time) error {
+	err := f.store(ctx, f.w, at)
+	d := f.Digest
+	f.Digest = transcript.Digest{
+		Session: d.Session, Dir: d.Dir, Position: d.Position,
+		Compactions: d.Compactions, Tokens: d.Tokens, Window: d.Window, Quota: d.Quota,
+	}
+	f.Inherited = inheritance{}
+	f.Part++
+	return err
+}

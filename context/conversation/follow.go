@@ -1,0 +1,214 @@
+package conversation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+// News is what an event means for the hook that reported it.
+type News struct {
+	Prompt string // of the turn that is under way, redacted
+	// Notice says that it is time to tell the user how to go on elsewhere. It is
+	// set once in a conversation. Leaving says that the user has just spoken of it.
+	Notice, Leaving bool
+	// Failed says that an API error has stopped the conversation.
+	Failed bool
+	// Task tells the agent of a switch of task, or suggests one.
+	Task string
+	// Checks are the results that RecordChecks can tie to a checkpoint saved now.
+	Checks []transcript.Check
+}
+
+// Follow takes in an event: it reads what is new in the transcript, and brings
+// the conversation's summary up to date. Formats are those in which other
+// conversations are looked for. What could be done is done even on an error.
+//
+// If the agent needs the brief, Follow calls brief at the moment when the last
+// conversation in the context is the one that it has to go on from.
+func Follow(ctx context.Context, w *workspace.Workspace, e Event, formats []*transcript.Format, brief func(News)) (News, error) {
+	f := follower{w: w, cache: cacheOf(w), event: e, now: time.Now(), brief: brief, news: News{Prompt: e.Prompt}, needsBrief: e.Kind == Start}
+	unlock, err := f.cache.lock(ctx)
+	if err != nil {
+		f.giveBrief()
+		return f.news, err
+	}
+	defer unlock()
+	f.state = f.cache.load(e.Agent, cmp.Or(e.Session, "unknown"))
+	f.follow(ctx, formats)
+	return f.news, errors.Join(f.errs...)
+}
+
+type follower struct {
+	*state
+	w     *workspace.Workspace
+	cache cache
+	event Event
+	now   time.Time
+	news  News
+	errs  []error
+
+	brief func(News)
+	// An agent needs the brief when it is new, has been compacted, has turned to
+	// another task, or is to take over from another conversation.
+	needsBrief bool
+}
+
+func (f *follower) giveBrief() {
+	if f.needsBrief {
+		f.needsBrief = false
+		f.brief(f.news)
+	}
+}
+
+func (f *follower) check(err error) { f.errs = append(f.errs, err) }
+
+func (f *follower) follow(ctx context.Context, formats []*transcript.Format) {
+	e, size := f.event, f.Size
+	goOn := e.Kind == Prompt && saysGoOn(e.Prompt)
+	if e.Kind == Start || goOn || e.Kind == Prompt && e.MayMissStart && !f.Briefed {
+		f.check(f.cache.catchUp(ctx, f.w, formats, f.state))
+	}
+	f.Transcript = cmp.Or(e.Transcript, f.Transcript)
+	at, err := f.read(f.w, e.Format)
+	f.check(err)
+	f.Branch, err = f.w.Store().Git.Branch(ctx)
+	f.check(err)
+	if e.Kind == Prompt {
+		f.check(f.chooseTask(ctx, at, goOn))
+	}
+	if e.Kind != End && e.Kind != Start || f.Task == "" {
+		f.Task = f.w.ActiveTask()
+	}
+	f.Digest.Update(f.w.Redact, f.tell)
+	f.advise()
+	f.takeChecks()
+	if e.Kind == Prompt || e.Kind == Turn || e.Kind == Failure {
+		at = f.now
+	}
+	if e.Kind == Prompt {
+		f.giveBrief()
+	}
+	if e.Kind != Start || f.Size != size {
+		f.check(f.store(ctx, f.w, at))
+	}
+	f.giveBrief()
+	f.Seen = f.now
+	f.check(f.cache.save(f.state))
+}
+
+// read takes in what is new in the transcript, and returns when that happened.
+// A transcript may not exist yet, or any more.
+func (s *state) read(w *workspace.Workspace, format *transcript.Format) (time.Time, error) {
+	if s.Transcript == "" {
+		return time.Time{}, nil
+	}
+	info, err := os.Stat(s.Transcript)
+	if errors.Is(err, fs.ErrNotExist) && s.Size == 0 && s.Digest.Turns == 0 {
+		return time.Time{}, nil
+	}
+	if err != nil {
+		return time.Time{}, err
+	}
+	d := &s.Digest
+	failure := d.Failure
+	err = d.Read(format, s.Transcript, w.Redact)
+	if s.Size = info.Size(); d.Failure != "" && d.Failure != failure && !s.Failed {
+		s.Stopped, s.Failed = text.Line(d.Failure), true
+	}
+	if d.Updated.IsZero() || d.Updated.After(info.ModTime()) {
+		return info.ModTime(), err
+	}
+	return d.Updated, err
+}
+
+// store puts the summary into the context.
+func (s *state) store(ctx context.Context, w *workspace.Workspace, at time.Time) error {
+	machine, _ := os.Hostname()
+	err := w.UpdateContext(ctx, func(c *memory.Context) error {
+		s.summarize(c, w.Root(), machine, at.UTC().Truncate(time.Millisecond))
+		return nil
+	})
+	if err == nil {
+		s.Digest.Hints = nil
+	}
+	return err
+}
+
+// tell adds what the event itself says, for the transcript may lag or be missing.
+func (f *follower) tell(log *transcript.Log) {
+	e := f.event
+	reason := text.Shorten(text.Line(f.w.Redact(text.Printable(e.Reason))), 200)
+	switch e.Kind {
+	case Prompt:
+		log.Hear(e.Prompt)
+		f.Stopped, f.Failed, f.Digest.Failure = "", false, ""
+	case Turn:
+		if len(f.Digest.Prompts) == 0 {
+			log.Hear(e.Prompt)
+		}
+		if f.Digest.Failure == "" {
+			log.HearReply(e.Reply)
+			f.Stopped, f.Failed = "", false
+			f.Inherited.settle()
+		}
+	case Failure:
+		f.Stopped, f.Failed = cmp.Or(reason, "error"), true
+	case End:
+		if !f.Failed {
+			f.Stopped = "closed"
+		}
+	case Command:
+		log.At(f.now.Format(time.RFC3339Nano))
+		log.Command("hook", e.Command)
+		log.Result("hook", func() transcript.Outcome { return transcript.Outcome{Output: e.Output, Exit: transcript.NoExit} })
+	}
+}
+
+// advise decides what the agent and the user are to be told.
+func (f *follower) advise() {
+	e, news := f.event, &f.news
+	if prompts := f.Digest.LastPrompts(1); len(prompts) > 0 {
+		news.Prompt = prompts[0]
+	}
+	news.Failed = f.Failed && e.Kind != Start
+	switch e.Kind {
+	case Compact:
+		f.Forgot = true
+	case Prompt:
+		f.needsBrief = f.needsBrief || f.Forgot || e.MayMissStart && !f.Briefed
+		news.Leaving = speaksOfLeaving(e.Prompt)
+		news.Notice = !f.Noticed && (news.Leaving || isLong(&f.Digest))
+		f.Noticed = f.Noticed || news.Notice
+	}
+	if f.needsBrief {
+		f.Briefed, f.Forgot = true, false
+	}
+}
+
+// takeChecks hands on the results that are about the files as they now are.
+// Only right after the agent has been at work can that be known.
+func (f *follower) takeChecks() {
+	working := slices.Contains([]Kind{Turn, Failure, Compact, Command}, f.event.Kind)
+	for i := range f.Digest.Checks {
+		check := &f.Digest.Checks[i]
+		if working && !check.Taken && !check.Stale && (check.Tests || check.Failed) && runsIn(f.w.Root(), f.Digest.Dir, check.Command) {
+			taken := *check
+			// A time from before the last hook is from another clock, or unknown.
+			if taken.Time.Before(f.Seen) || f.Seen.IsZero() || taken.Time.After(f.now) {
+				taken.Time = f.now
+			}
+			f.news.Checks = append(f.news.Checks, taken)
+		}
+		check.Taken = true
+	}
+}

@@ -1,0 +1,71 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+const (
+	resumeFile = "RESUME.md"
+	resumeMark = "<!-- Kept current by git-checkpoint (handoff.resume_file). Edits here are lost. -->"
+)
+
+// UpdateResumeFile keeps the brief in RESUME.md, hidden from git, for an agent
+// that has no hooks. With handoff.resume_file off, it removes that file. A
+// RESUME.md that is not ours is never touched.
+func UpdateResumeFile(ctx context.Context, w *workspace.Workspace) error {
+	if !w.Config().Handoff.ResumeFile {
+		return RemoveResumeFile(ctx, w)
+	}
+	repo := w.Store().Git
+	old, ours := readResumeFile(w)
+	tracked, err := repo.Tracked(ctx, resumeFile)
+	if err != nil {
+		return err
+	}
+	if !ours || len(tracked) > 0 {
+		return errors.Join(repo.Unhide(ctx, resumeFile), advice.With(errors.New("left 'RESUME.md' alone: it is tracked, or your own"),
+			"move it away, or run 'git checkpoint config handoff.resume_file false'"))
+	}
+	brief, err := w.Handoff(ctx, workspace.HandoffOptions{For: "agent"})
+	if err != nil {
+		return err
+	}
+	content := resumeMark + "\n" + brief.Markdown
+	if err := repo.Hide(ctx, resumeFile); err != nil || content == old {
+		return err
+	}
+	return disk.WriteCache(repo.Path(resumeFile), []byte(content))
+}
+
+// RemoveResumeFile deletes RESUME.md if it is ours.
+func RemoveResumeFile(ctx context.Context, w *workspace.Workspace) error {
+	repo := w.Store().Git
+	if old, ours := readResumeFile(w); !ours || old == "" {
+		return nil
+	}
+	if tracked, err := repo.Tracked(ctx, resumeFile); err != nil || len(tracked) > 0 {
+		return err
+	}
+	return errors.Join(os.Remove(repo.Path(resumeFile)), repo.Unhide(ctx, resumeFile))
+}
+
+// readResumeFile also calls the file ours when there is none.
+func readResumeFile(w *workspace.Workspace) (content string, ours bool) {
+	path := w.Store().Git.Path(resumeFile)
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > 8<<20 {
+		return "", errors.Is(err, fs.ErrNotExist)
+	}
+	data, _ := os.ReadFile(path)
+	content = text.Decode(data)
+	return content, strings.HasPrefix(content, resumeMark)
+}

@@ -1,0 +1,121 @@
+package conversation
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+const (
+	// CacheFolder, in a worktree's state folder, holds how far each conversation
+	// has been read. Its text is redacted, and it can be deleted at any time.
+	CacheFolder = "conversations"
+
+	stateVersion = 1
+	lockWait     = 2 * time.Second
+)
+
+// state is what is kept of one conversation between its hooks.
+type state struct {
+	Version    int    `json:"version"`
+	Agent      string `json:"agent"`
+	Session    string `json:"session"`
+	Transcript string `json:"transcript,omitempty"`
+	Size       int64  `json:"size,omitempty"` // of the transcript when it was last read
+
+	Task    string `json:"task,omitempty"`
+	Part    int    `json:"part,omitempty"` // how often it has turned to another task
+	Branch  string `json:"branch,omitempty"`
+	Stopped string `json:"stopped,omitempty"`
+	Failed  bool   `json:"failed,omitempty"` // Stopped is an API error
+
+	Seen      time.Time `json:"seen,omitzero"` // its last hook
+	Briefed   bool      `json:"briefed,omitempty"`
+	Forgot    bool      `json:"forgot,omitempty"` // compacted since it was briefed
+	Noticed   bool      `json:"noticed,omitempty"`
+	Suggested []string  `json:"suggested,omitempty"`
+
+	Inherited inheritance       `json:"inherited,omitzero"`
+	Digest    transcript.Digest `json:"digest"`
+}
+
+// place is where the worktree stood at the last prompt of any conversation.
+type place struct {
+	Branch string `json:"branch"`
+	Task   string `json:"task"`
+}
+
+// cache is the folder of one worktree's conversations.
+type cache string
+
+func cacheOf(w *workspace.Workspace) cache {
+	return cache(filepath.Join(w.Store().WorktreeDir, CacheFolder))
+}
+
+func (c cache) path(name string) string { return filepath.Join(string(c), name) }
+
+func (c cache) lock(ctx context.Context) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	return disk.Lock(ctx, string(c)+".lock")
+}
+
+func (c cache) statePath(agent, session string) string {
+	sum := sha256.Sum256([]byte(agent + "\x00" + session))
+	return c.path(hex.EncodeToString(sum[:10]) + ".state")
+}
+
+// load returns a conversation's state. One that cannot be read starts afresh.
+func (c cache) load(agent, session string) *state {
+	if s := loadState(c.statePath(agent, session)); s != nil {
+		return s
+	}
+	return &state{Version: stateVersion, Agent: agent, Session: session}
+}
+
+func loadState(path string) *state {
+	s, err := disk.ReadJSON[*state](path)
+	if err != nil || s == nil || s.Version != stateVersion {
+		return nil
+	}
+	return s
+}
+
+func (c cache) save(s *state) error { return writeCache(c.statePath(s.Agent, s.Session), s) }
+
+func writeCache[T any](path string, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return disk.WriteCache(path, data)
+}
+
+// recent returns the states written after since, and deletes those that agents
+// themselves no longer keep.
+func (c cache) recent(since time.Time) []*state {
+	const kept = 30 * 24 * time.Hour
+	entries, _ := os.ReadDir(string(c))
+	var states []*state
+	for _, entry := range entries {
+		info, err := entry.Info()
+		switch path := c.path(entry.Name()); {
+		case err != nil || filepath.Ext(path) != ".state":
+		case time.Since(info.ModTime()) > kept:
+			_ = os.Remove(path)
+		case info.ModTime().After(since):
+			if s := loadState(path); s != nil {
+				states = append(states, s)
+			}
+		}
+	}
+	return states
+}

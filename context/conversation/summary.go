@@ -1,0 +1,148 @@
+package conversation
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+)
+
+const (
+	origin     = "conversation"
+	maxGuesses = 40
+
+	// Few sentences with a keyword are lasting facts; about half of the user's
+	// answers are. Neither reaches a tool file at the default threshold.
+	keywordConfidence = 0.2
+	answerConfidence  = 0.55
+)
+
+// summarize puts the conversation into the context, as it stood at the given
+// time. A summary that has not changed keeps its old time, so that a hook that
+// fires twice changes nothing.
+func (s *state) summarize(c *memory.Context, root, machine string, at time.Time) {
+	d := &s.Digest
+	if len(d.Prompts) == 0 && d.LastReply() == "" && len(d.Files) == 0 {
+		return
+	}
+	stored := c.Conversation(s.Agent, s.key())
+	fresh := *stored
+	fresh.Task, fresh.Branch, fresh.Machine, fresh.Stopped = s.Task, s.Branch, machine, s.Stopped
+	if fresh.Task == memory.DefaultTask {
+		fresh.Task = ""
+	}
+	fresh.Title, fresh.Text, fresh.Plan, fresh.Turns = d.Title, d.Summary, d.Plan, d.Turns
+	fresh.Prompts, fresh.Reply, fresh.Check = lastPrompts(d.LastPrompts(len(d.Prompts))), d.LastReply(), describeChecks(d.Checks)
+	fresh.Files, fresh.Commands, fresh.Todos = s.files(root), nil, nil
+	fresh.Commands = append(fresh.Commands, d.Commands[max(0, len(d.Commands)-5):]...)
+	states := map[string]memory.Status{transcript.InProgress: memory.Doing, transcript.Completed: memory.Done}
+	for _, todo := range d.Todos {
+		fresh.Todos = append(fresh.Todos, memory.Step{Text: todo.Text, Status: cmp.Or(states[todo.State], memory.Pending)})
+	}
+	s.Inherited.fill(&fresh)
+	if fresh.Time.IsZero() {
+		fresh.Time = cmp.Or(d.Started, at)
+	}
+	if !reflect.DeepEqual(fresh, *stored) && at.After(fresh.Updated) {
+		fresh.Updated = at
+	}
+	*stored = fresh
+	s.guess(c, fresh.Task)
+}
+
+// key names the summary. Each task that a conversation turns to gets its own.
+func (s *state) key() string {
+	if s.Part == 0 {
+		return s.Session
+	}
+	return fmt.Sprintf("%s/%d", s.Session, s.Part+1)
+}
+
+// files returns the edited files that are in the worktree, from its top.
+func (s *state) files(root string) []string {
+	var files []string
+	for _, file := range s.Digest.Files {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(cmp.Or(s.Digest.Dir, root), file)
+		}
+		if name, ok := below(root, file); ok && name != "." && name == text.Line(name) {
+			files = append(slices.DeleteFunc(files, func(f string) bool { return f == name }), name)
+		}
+	}
+	return files
+}
+
+// below returns path from root, if it is there. Agents may know the worktree by
+// a name that has a symbolic link in it.
+func below(root, path string) (string, bool) {
+	for rest := ""; ; {
+		if rel, err := filepath.Rel(root, filepath.Join(path, rest)); err == nil && filepath.IsLocal(rel) {
+			return filepath.ToSlash(rel), true
+		}
+		resolved, err := filepath.EvalSymlinks(path)
+		switch {
+		case err == nil && resolved != path:
+			path = resolved
+		case err == nil || path == filepath.Dir(path):
+			return "", false
+		default:
+			path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest)
+		}
+	}
+}
+
+// describeChecks gives the last failure, else the last run of tests, else the
+// last check of any kind.
+func describeChecks(checks []transcript.Check) string {
+	if len(checks) == 0 {
+		return ""
+	}
+	c := checks[len(checks)-1]
+	for _, earlier := range slices.Backward(checks) {
+		if !c.Failed && (earlier.Failed && !earlier.Stale || earlier.Tests && !c.Tests) {
+			c = earlier
+		}
+	}
+	line := text.Line(c.Command) + ": passed"
+	if c.Failed {
+		line = text.Line(c.Command) + ": failed"
+		if why := cmp.Or(c.Clue, strings.Join(c.Failures, ", ")); why != "" {
+			line += ": " + text.Shorten(text.Line(why), 300)
+		}
+	}
+	if c.Stale {
+		line += " (files may have changed since)"
+	}
+	return line
+}
+
+// guess hands the digest's hints over to the context.
+func (s *state) guess(c *memory.Context, task string) {
+	for _, hint := range s.Digest.Hints {
+		fact := memory.Fact{
+			Item: memory.Item{Text: hint.Text}, Kind: hint.Kind, Confidence: keywordConfidence, Origin: origin, Task: task,
+			Sources: []string{fmt.Sprintf("%s conversation %.8s", s.Agent, s.Session)},
+		}
+		if hint.Answer {
+			fact.Confidence = answerConfidence
+		}
+		if id := memory.FactID(fact.Kind, fact.Text); !slices.ContainsFunc(c.Detected, func(f memory.Fact) bool { return f.ID == id }) {
+			c.AddDetected(fact)
+		}
+	}
+	ours := 0
+	for i, fact := range slices.Backward(c.Detected) {
+		if fact.Origin == origin {
+			if ours++; ours > maxGuesses {
+				c.Detected = slices.Delete(c.Detected, i, i+1)
+			}
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package conversation
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+)
+
+// The figures that this logs stand in docs/agents.md.
+func TestTaskDetectionOnModelLabelledPrompts(t *testing.T) {
+	data, err := os.ReadFile("testdata/tasks.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var (
+		c           memory.Context
+		afterPrompt bool
+		prompts     int
+		changes     int // prompts that do not belong to the active task
+		made, right = map[verdict]int{}, map[verdict]int{}
+	)
+	for line := range strings.Lines(string(data)) {
+		f := strings.Split(strings.TrimSpace(line), " | ")
+		if len(f) != 4 || line[0] == '#' {
+			continue
+		}
+		if name, ok := strings.CutPrefix(f[0], "task "); ok {
+			if afterPrompt {
+				c, afterPrompt = memory.Context{}, false
+			}
+			if err := c.NewTask(name, f[2], f[1]); err != nil {
+				t.Fatal(err)
+			}
+			c.Conversations = append(c.Conversations, memory.Conversation{Task: name, Files: strings.Fields(f[3])})
+			continue
+		}
+		afterPrompt = true
+		g := guessTask(&c, evidence{
+			prompt: f[3], active: f[0], branch: strings.TrimLeft(f[1], "^>"), opening: f[1][0] == '^', movedBranch: f[1][0] == '>',
+		})
+		got := map[verdict]string{stay: f[0], suggestNew: "new", suggest: g.task, switchTask: g.task}[g.verdict]
+		prompts++
+		if made[g.verdict]++; got == f[2] {
+			right[g.verdict]++
+		} else {
+			t.Logf("%s %s: %s", g.verdict, got, strings.TrimSpace(line))
+		}
+		if f[2] != f[0] {
+			changes++
+		}
+	}
+	report := fmt.Sprintf("%d prompts, %d of them changes of task; right of made: %v of %v", prompts, changes, right, made)
+	t.Log(report)
+	noticed := right[switchTask] + right[suggest] + right[suggestNew]
+	if right[switchTask] < made[switchTask] || 10*right[suggest] < 7*made[suggest] || 10*right[suggestNew] < 6*made[suggestNew] || 10*noticed < 7*changes {
+		t.Errorf("task detection has got worse: %s", report)
+	}
+}
+
+func TestTalkOfLimitsAndSwitchingIsToldFromTalkOfCode(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"I'm about to hit my usage limit":           true,
+		"running out of tokens, wrap up":            true,
+		"I need to switch":                          true,
+		"I'll continue this in Cursor":              true,
+		"moving to my laptop soon":                  true,
+		"add a rate limit to the API":               false,
+		"switch to cursor-based pagination":         false,
+		"I need to switch the database to Postgres": false,
+		"write the usage limit middleware":          false,
+	} {
+		if got := speaksOfLeaving(prompt); got != want {
+			t.Errorf("%q: got %t", prompt, got)
+		}
+	}
+}
