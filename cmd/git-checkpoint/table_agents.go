@@ -2,4 +2,4 @@ package main
 
 var agentsCommands = []command{agentCmd}
 
-var agentsHookCommands = []command{}
+var agentsHookCommands = agentHookCommands()

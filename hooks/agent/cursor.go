@@ -36,6 +36,7 @@ var cursor = &Agent{
 }
 
 func decodeCursor(payload []byte, event *conversation.Event) {
+	event.MayMissStart = true // as its cloud agents do
 	if event.Kind == conversation.Turn && gjson.GetBytes(payload, "status").Str == "error" {
 		event.Kind, event.Reason = conversation.Failure, "error"
 	}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"context"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
+)
+
+// agentHookCommands returns a subcommand of 'hook' for each agent.
+func agentHookCommands() []command {
+	var commands []command
+	for _, a := range agent.All() {
+		commands = append(commands, command{
+			name:    a.Name,
+			summary: "Answer an event of " + a.Title,
+			about: `The event comes on stdin, as JSON. The exit status is always 0; what goes
+wrong is written to checkpoint/agent.log in the git directory.`,
+			examples: []string{"git checkpoint hook " + a.Name},
+			noJSON:   true,
+			bind: noFlags(func(ctx context.Context, e *env, _ []string) error {
+				a.Hook(ctx, e.stdin, e.stdout)
+				return nil
+			}),
+		})
+	}
+	return commands
+}

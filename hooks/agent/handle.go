@@ -1,0 +1,137 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+// handling is a call's work in one worktree.
+type handling struct {
+	call
+	installedAs *Agent // whose settings hold the hook that was run
+	answer
+
+	w     *workspace.Workspace
+	news  conversation.News
+	saved refs.Checkpoint
+}
+
+// run does each step whatever became of the one before: a transcript that
+// cannot be read must not stop a save. The summary goes first, so that the
+// checkpoint carries it.
+func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (err error) {
+	if h.w, err = workspace.Open(ctx, dir); err != nil {
+		return err
+	}
+	repo := h.w.Store().Git
+	if seen[repo.Root] || !githook.Enabled(repo) {
+		return nil
+	}
+	seen[repo.Root] = true
+	if h.agent != h.installedAs {
+		if own, _ := locate(h.agent, h.agent.parts()[0], repo); own != "" {
+			return nil // its own hook answers
+		}
+	}
+	h.news.Prompt = h.event.Prompt
+	for _, step := range []func(context.Context) error{h.follow, h.save, h.speak} {
+		err = errors.Join(err, guard(func() error { return step(ctx) }))
+	}
+	return err
+}
+
+func (h *handling) follow(ctx context.Context) (err error) {
+	var briefErr error
+	h.news, err = conversation.Follow(ctx, h.w, h.event, formats(), func(news conversation.News) { briefErr = h.brief(ctx, news) })
+	return errors.Join(err, briefErr)
+}
+
+// checkpoint says what to save for the event, and which setting allows that.
+func (h *handling) checkpoint() (opts workspace.SaveOptions, setting conversation.Kind) {
+	e := h.event
+	opts = workspace.SaveOptions{Kind: refs.KindAuto, Message: h.news.Prompt, Agent: e.Agent, Session: e.Session}
+	switch e.Kind {
+	case conversation.Prompt:
+		opts.Kind = refs.KindPrompt
+	case conversation.Turn, conversation.Failure:
+		opts.Kind = refs.KindTurn
+	case conversation.Compact:
+		opts.Message = "Before compaction"
+	case conversation.End:
+		opts.Message = "End of the conversation"
+	case conversation.Command:
+		opts.Kind, opts.Message = refs.KindRun, e.Command
+		return opts, conversation.Turn
+	}
+	return opts, e.Kind
+}
+
+func (h *handling) save(ctx context.Context) error {
+	opts, setting := h.checkpoint()
+	kind := h.event.Kind
+	if kind == conversation.Failure || kind == conversation.End || h.news.Failed || h.news.Leaving {
+		defer backup.Kick(ctx, h.w, true)
+	}
+	if !h.w.Config().Agent.Saves(string(setting)) {
+		return nil
+	}
+	saved, err := backup.Save(ctx, h.w, opts)
+	if err != nil {
+		if kind == conversation.Prompt {
+			h.notice = "git-checkpoint could not save your work. 'git checkpoint save' says why."
+		}
+		return err
+	}
+	h.saved = saved.Checkpoint
+	return conversation.RecordChecks(ctx, h.w, h.saved, h.event.Agent, h.news.Checks)
+}
+
+// speak passes on what there is to say besides the brief.
+func (h *handling) speak(context.Context) error {
+	brief := h.context
+	h.context = h.news.Task
+	if h.news.Notice && h.notice == "" {
+		h.notice = h.howToGoOn()
+		h.add("This conversation may have to go on elsewhere. As you work, record decisions and the next step with the git-checkpoint skill.")
+	}
+	h.add(brief)
+	return nil
+}
+
+// brief writes the brief, leaving room in the agent's limit for all else.
+func (h *handling) brief(ctx context.Context, news conversation.News) error {
+	if h.agent.encode == nil {
+		return nil
+	}
+	const bytesPerToken, forNotice = 4, 600
+	room := (h.agent.limit - len(news.Task) - forNotice) / bytesPerToken
+	opts := workspace.HandoffOptions{For: h.agent.Name, Budget: min(h.w.Config().Handoff.Budget, room), Inject: true}
+	if !slices.Contains(workspace.HandoffReaders(), opts.For) {
+		opts.For = "agent"
+	}
+	brief, err := h.w.Handoff(ctx, opts)
+	h.context = brief.Markdown
+	return err
+}
+
+func (h *handling) howToGoOn() string {
+	saved := "'git checkpoint save' saves your work and its context."
+	if h.saved.ID != "" {
+		saved = fmt.Sprintf("Your work and its context are saved (checkpoint %s).", h.saved.ID.Short())
+	}
+	elsewhere := "for another machine, run 'git checkpoint connect' here first"
+	if sync := h.w.Config().Sync; sync.Destination != "" && sync.Auto {
+		elsewhere = "on another machine, run 'git checkpoint resume' first"
+	} else if sync.Destination != "" {
+		elsewhere = "for another machine, run 'git checkpoint push' here and 'git checkpoint resume' there"
+	}
+	return saved + ` To resume, open any agent that is set up in this folder and say "go on"; ` + elsewhere + "."
+}

@@ -1,0 +1,150 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
+	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/logfile"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+const (
+	maxEvent  = 16 << 20
+	eventWait = 2 * time.Second
+)
+
+// LogPath returns the file in which a repository's agent hooks note their failures.
+func LogPath(repo *git.Repo) string { return filepath.Join(stateDir(repo), "agent.log") }
+
+// Hook answers one event of an agent. It cannot fail: whatever goes wrong is
+// written to the log, and the agent goes on. It does nothing in a repository
+// that has not been set up.
+func (a *Agent) Hook(ctx context.Context, stdin io.Reader, stdout io.Writer) {
+	c := call{agent: a}
+	failure := guard(func() error {
+		data, err := readEvent(ctx, stdin)
+		if err == nil {
+			c, err = decodeCall(a, data)
+		}
+		return err
+	})
+	if c.event.Kind == conversation.Command && !clue.IsCheck(c.event.Command) {
+		return
+	}
+	var reply answer
+	seen := map[string]bool{}
+	for _, dir := range c.folders() {
+		h := handling{call: c, installedAs: a}
+		err := failure
+		if err == nil {
+			err = guard(func() error { return h.run(ctx, dir, seen) })
+		}
+		// With several projects open, the first speaks for them.
+		if reply == (answer{}) {
+			reply = h.answer
+		}
+		if err != nil {
+			logFailure(ctx, dir, c, err)
+		}
+	}
+	if c.agent.encode != nil && reply != (answer{}) {
+		if output, err := c.agent.encode(c.hook, reply); err == nil {
+			_, _ = stdout.Write(append(output, '\n'))
+		}
+	}
+}
+
+// guard turns a panic into an error.
+func guard(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return do()
+}
+
+// readEvent reads one JSON value, without counting on stdin to be closed.
+func readEvent(ctx context.Context, stdin io.Reader) ([]byte, error) {
+	type piece struct {
+		data []byte
+		err  error
+	}
+	pieces := make(chan piece)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		for err := error(nil); err == nil; {
+			buffer := make([]byte, 64<<10)
+			var n int
+			n, err = stdin.Read(buffer)
+			select {
+			case pieces <- piece{buffer[:n], err}:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	var data []byte
+	for len(data) <= maxEvent {
+		select {
+		case p := <-pieces:
+			if data = append(data, p.data...); p.err != nil {
+				return data, nil
+			}
+		case <-time.After(eventWait):
+			return data, nil
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	return nil, fmt.Errorf("the event is larger than %d MiB", maxEvent>>20)
+}
+
+// folders returns where the agent works. The empty name is the current folder.
+func (c call) folders() []string {
+	var dirs []string
+	for _, dir := range c.dirs {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() && len(dirs) < 8 {
+			dirs = append(dirs, dir)
+		}
+	}
+	if len(dirs) == 0 {
+		return []string{os.Getenv("CLAUDE_PROJECT_DIR")}
+	}
+	return dirs
+}
+
+func logFailure(ctx context.Context, dir string, c call, failure error) {
+	if errors.Is(failure, git.ErrNotRepository) {
+		return
+	}
+	if repo, err := git.Open(context.WithoutCancel(ctx), dir); err == nil && githook.Enabled(repo) {
+		logfile.Printf(logfile.File(LogPath(repo)), "%s %.60s: %v", c.agent.Name, c.hook, failure)
+	}
+}
+
+// CatchUp reads what the conversations in a worktree have written since their
+// last hooks, as when an agent stopped without one.
+func CatchUp(ctx context.Context, w *workspace.Workspace) error {
+	return conversation.CatchUp(ctx, w, formats())
+}
+
+func formats() []*transcript.Format {
+	var all []*transcript.Format
+	for _, a := range All() {
+		all = append(all, a.format)
+	}
+	return all
+}
