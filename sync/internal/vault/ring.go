@@ -54,6 +54,11 @@ func Markers(files map[string]string) []string {
 	})
 }
 
+// Marks reports whether one of the markers is the key's.
+func Marks(markers []string, key *Key) bool {
+	return slices.ContainsFunc(markers, func(name string) bool { return markerID(name) == key.ID() })
+}
+
 func markerID(name string) string {
 	id, _, _ := strings.Cut(path.Base(name), ".")
 	return id
@@ -279,15 +284,8 @@ func writeSealed(file string, content []byte, to age.Recipient) error {
 	return disk.WriteFile(file, data, 0o600)
 }
 
-// Mark gives a store the key's marker, unless it is among markers. It refuses
-// a store that only other keys have marked.
-func (r Ring) Mark(ctx context.Context, s store.Store, markers []string, key *Key) error {
-	if slices.ContainsFunc(markers, func(name string) bool { return markerID(name) == key.ID() }) {
-		return nil
-	}
-	if len(markers) > 0 {
-		return advice.With(errors.New("wrong key: it is now encrypted with another"), "connect to it again, with its key or passphrase")
-	}
+// Mark tells later users of a store that it is encrypted with the key.
+func (r Ring) Mark(ctx context.Context, s store.Store, key *Key) error {
 	kind := passphraseMarker
 	if !r.HasPassphrase(key) {
 		kind = keyFileMarker

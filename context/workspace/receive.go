@@ -1,0 +1,67 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Incoming is work of another repository, whose objects are all in this one.
+type Incoming struct {
+	Checkpoints []refs.Checkpoint
+	Notes       map[git.ID]git.ID // for a checkpoint, the blob of its context
+	Ledger      map[git.ID]memory.Record
+}
+
+// Receive merges the ledger, adds the checkpoints that are neither here nor
+// dropped, and deletes those here that the merged ledger drops, in one transaction.
+func (w *Workspace) Receive(ctx context.Context, in Incoming) (added, dropped []refs.Checkpoint, err error) {
+	if len(in.Checkpoints) == 0 && len(in.Ledger) == 0 {
+		return nil, nil, nil
+	}
+	ledger, err := w.Ledger(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	var edit refs.Edit
+	for id, theirs := range in.Ledger {
+		ours := ledger[id]
+		if ours.Writable() != nil || theirs.Writable() != nil {
+			continue
+		}
+		if ledger[id] = ours.Merge(theirs); !slices.Equal(ledger[id].Marshal(), ours.Marshal()) {
+			edit.Notes = append(edit.Notes, recordEdit(id, func(r *memory.Record) { *r = r.Merge(theirs) }))
+		}
+	}
+	gone := func(id git.ID) bool { return ledger[id].Dropped || ledger[id].ReplacedBy != "" }
+	here, err := w.store.Refs(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	taken := map[string]bool{}
+	for _, ref := range here {
+		if taken[ref.Name] = true; gone(ref.ID) {
+			edit.Drop = append(edit.Drop, refs.Checkpoint{ID: ref.ID, Ref: ref.Name})
+		}
+	}
+	for _, cp := range in.Checkpoints {
+		if taken[cp.Ref] || gone(cp.ID) {
+			continue
+		}
+		note := refs.NoteEdit{Ref: refs.ContextNotes, ID: cp.ID, Blob: in.Notes[cp.ID]}
+		if note.Blob == "" {
+			note.Data = new(memory.Context).Marshal()
+		}
+		edit.Add, edit.Notes, taken[cp.Ref] = append(edit.Add, cp), append(edit.Notes, note), true
+	}
+	if len(edit.Notes) == 0 && len(edit.Drop) == 0 {
+		return nil, nil, nil
+	}
+	if err := w.store.Apply(ctx, edit); err != nil {
+		return nil, nil, err
+	}
+	return edit.Add, edit.Drop, nil
+}

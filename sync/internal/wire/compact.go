@@ -1,0 +1,180 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
+)
+
+const (
+	maxPacks  = 16       // beyond which the newest are joined
+	tinyBytes = 16 << 10 // too little to be worth an upload to save
+)
+
+// Intact reports whether all that a receipt names is at the destination. It
+// reads only files whose stamps have changed, and updates those of whole ones.
+func (s *Site) Intact(ctx context.Context, l Listing, last Receipt) (bool, error) {
+	if !l.Has(last.Slot.ID) {
+		return false, nil
+	}
+	if last.Slot.File == "" {
+		return s.refsIntact(last), nil
+	}
+	whole, err := s.wholePacks(ctx, l, last)
+	return len(whole) == len(last.Packs) && l.Files[last.Slot.File] == last.Stamps[last.Slot.File], err
+}
+
+// Holds reports whether the listing shows all the files that a peer names.
+func (s *Site) Holds(l Listing, peer Peer) bool {
+	return !slices.ContainsFunc(s.partNames(peer.Slot.Folder, peer.Manifest.Packs...), func(name string) bool { return l.Files[name] == "" })
+}
+
+// wholePacks returns the receipt's packs up to the first that is missing or damaged.
+func (s *Site) wholePacks(ctx context.Context, l Listing, last Receipt) ([]Pack, error) {
+	for n, pack := range last.Packs {
+		for i, part := range pack.Parts {
+			name := s.partName(last.Slot.Folder, pack, i)
+			stamp, there := l.Files[name]
+			if !there {
+				return last.Packs[:n], nil
+			}
+			if stamp == last.Stamps[name] {
+				continue
+			}
+			err := s.Store.Download(ctx, []string{name}, func(_ string, stored io.Reader) error { return s.copyPart(io.Discard, name, stored, part) })
+			if errors.Is(err, ErrDamaged) || errors.Is(err, store.ErrMissing) {
+				return last.Packs[:n], nil
+			} else if err != nil {
+				return nil, err
+			}
+			last.Stamps[name] = stamp
+		}
+	}
+	return last.Packs, nil
+}
+
+// reuse chooses the stored packs that the new manifest goes on naming. What it
+// leaves out is packed again, which is all there is to healing and compaction.
+func (sh *shipment) reuse(ctx context.Context, last Receipt, live map[git.ID]bool, lenders []Peer) error {
+	whole, err := sh.wholePacks(ctx, *sh.listing, last)
+	if err != nil {
+		return err
+	}
+	sh.packs = slices.Clone(whole)
+	dropped := false
+	for id, pack := range last.Placed {
+		if dropped = dropped || !live[id]; live[id] {
+			sh.placed[id] = pack
+		}
+	}
+	sh.keepFirst(len(sh.packs))
+	if err := sh.findAbsent(ctx); err != nil {
+		return err
+	}
+	if dropped && len(sh.packs) > 0 {
+		if wasteful, err := sh.wasteful(ctx); err != nil {
+			return err
+		} else if wasteful {
+			// The first base is the largest thing there, and the least likely to be waste.
+			sh.keepFirst(min(len(sh.packs[0].Bases), 1))
+			return nil
+		}
+	}
+	// A lender may be naming the very pack that was found damaged.
+	if len(whole) == len(last.Packs) {
+		for _, lender := range lenders {
+			sh.borrow(lender, live)
+		}
+	}
+	if len(sh.packs) >= maxPacks {
+		sh.keepFirst(sh.settled())
+	}
+	return sh.findAbsent(ctx)
+}
+
+func (sh *shipment) has(pack string) bool {
+	return slices.ContainsFunc(sh.packs, func(p Pack) bool { return p.Name == pack })
+}
+
+// keepFirst forgets all packs but the first n. A pack leans only on those before it.
+func (sh *shipment) keepFirst(n int) {
+	sh.packs = sh.packs[:n]
+	maps.DeleteFunc(sh.placed, func(_ git.ID, pack string) bool { return !sh.has(pack) })
+}
+
+func (sh *shipment) findAbsent(ctx context.Context) error {
+	bases := sh.bases()
+	here, err := sh.repo.Connected(ctx, bases)
+	sh.absent = map[git.ID]bool{}
+	for _, id := range bases {
+		sh.absent[id] = !slices.Contains(here, id)
+	}
+	return err
+}
+
+// wasteful reports whether a third of the packs' bytes are no longer needed.
+func (sh *shipment) wasteful(ctx context.Context) (bool, error) {
+	stored := int64(0)
+	for _, pack := range sh.packs {
+		if len(pack.Bases) == 0 {
+			stored += pack.size()
+		}
+	}
+	if stored < tinyBytes {
+		return false, nil
+	}
+	bases := sh.span().Cut
+	tips := append(slices.Collect(maps.Keys(sh.placed)), sh.state)
+	needed, err := sh.repo.SpanSize(ctx, git.Span{Tips: tips, Known: bases, Cut: bases})
+	return stored > needed+needed/2+tinyBytes, err
+}
+
+// settled returns how many of the first packs each outweigh all that follow
+// them, so that a byte is uploaded again only a logarithmic number of times.
+func (sh *shipment) settled() int {
+	rest := int64(0)
+	for _, pack := range sh.packs {
+		rest += pack.size()
+	}
+	for n, pack := range sh.packs[:maxPacks/2] {
+		if rest -= pack.size(); len(pack.Bases) == 0 && pack.size() < rest && !sh.leadsToLarger(n) {
+			return n
+		}
+	}
+	return maxPacks / 2
+}
+
+// leadsToLarger reports whether one pack after the nth outweighs all the others
+// from there on, and would be uploaded again for little gain.
+func (sh *shipment) leadsToLarger(n int) bool {
+	var total, largest int64
+	for i, pack := range sh.packs[n:] {
+		if total += pack.size(); n+i < maxPacks/2 {
+			largest = max(largest, pack.size())
+		}
+	}
+	return largest > tinyBytes && largest > total-largest
+}
+
+func (sh *shipment) borrow(lender Peer, live map[git.ID]bool) {
+	packs := lender.Manifest.Packs
+	if len(packs) == 0 || !sh.Holds(*sh.listing, lender) {
+		return
+	}
+	for _, pack := range packs {
+		if !sh.has(pack.Name) {
+			sh.packs = append(sh.packs, pack)
+		}
+	}
+	for _, id := range lender.Checkpoints {
+		if live[id] && sh.placed[id] == "" {
+			sh.placed[id] = packs[len(packs)-1].Name
+		}
+	}
+	sh.lent = append(sh.lent, lender.Checkpoints[:min(len(lender.Checkpoints), 2)]...)
+}

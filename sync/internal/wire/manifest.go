@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+const (
+	// Version rises only when an older reader would misread a destination.
+	Version     = 1
+	maxManifest = 8 << 20
+)
+
+// Manifest is what one writer says of its work on one project. Whoever can
+// write to the destination can have written it, so its texts are untrusted.
+type Manifest struct {
+	Version int       `json:"version"`
+	Project string    `json:"project"`
+	Name    string    `json:"name"`             // of the project's folder
+	Origin  string    `json:"origin,omitempty"` // without credentials
+	Format  string    `json:"object_format"`
+	Writer  string    `json:"writer"`
+	Machine string    `json:"machine"`
+	Time    time.Time `json:"time"`
+	// Points are the newest few checkpoints and each worktree's last, newest first.
+	Points []Point `json:"points"`
+	// Steps holds, for each worktree, the work that was handed over to it.
+	Steps map[string][]Step `json:"steps,omitempty"`
+	Packs []Pack            `json:"packs,omitempty"` // to be read in this order
+}
+
+// Point describes a checkpoint, so that one can be chosen before any is fetched.
+type Point struct {
+	ID       git.ID    `json:"id"`
+	Time     time.Time `json:"time"`
+	Kind     string    `json:"kind"`
+	Message  string    `json:"message,omitempty"`
+	Branch   string    `json:"branch,omitempty"`
+	Goal     string    `json:"goal,omitempty"`
+	Writer   string    `json:"writer"`
+	Worktree string    `json:"worktree,omitempty"`
+	Machine  string    `json:"machine"`
+	Work     string    `json:"work"`               // equal for checkpoints of the same files, staging and HEAD
+	Tip      bool      `json:"tip,omitempty"`      // its worktree's last, not counting safety checkpoints
+	Idle     bool      `json:"idle,omitempty"`     // it holds nothing that origin lacks
+	Upstream string    `json:"upstream,omitempty"` // the ref of origin that Branch follows
+	Pack     string    `json:"pack,omitempty"`     // the last pack that it needs
+}
+
+// Step is a checkpoint that one worktree resumed from another. The newest step
+// that two worktrees share is where their work parted.
+type Step struct {
+	ID       git.ID    `json:"id"`
+	Writer   string    `json:"writer"`
+	Worktree string    `json:"worktree,omitempty"`
+	Work     string    `json:"work"`
+	Depth    int       `json:"depth"` // more than that of any step before it
+	Taken    time.Time `json:"taken"` // by the clock of the worktree whose list it is in
+}
+
+// Pack is a git pack, stored in parts.
+type Pack struct {
+	Name  string `json:"name"`
+	Parts []Part `json:"parts"`
+	// A base pack holds Bases with their files but without their history, which
+	// origin has. Oldest is the earliest of their commit times.
+	Bases  []git.ID  `json:"bases,omitempty"`
+	Oldest time.Time `json:"oldest,omitzero"`
+	State  git.ID    `json:"state,omitempty"` // of any other pack: its writer's state commit
+}
+
+// Part is one file of a pack, before any encryption.
+type Part struct {
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
+}
+
+// WrittenBy reports whether the writer made the pack.
+func (p Pack) WrittenBy(writer string) bool { return writerOf(p.Name) == writer }
+
+func (p Pack) size() (size int64) {
+	for _, part := range p.Parts {
+		size += part.Size
+	}
+	return size
+}
+
+var errNewer = advice.With(errors.New("was written by a newer git-checkpoint"), "install a newer git-checkpoint")
+
+// parseManifest checks all that is later used in a file name or given to git.
+func parseManifest(r io.Reader) (Manifest, error) {
+	var m Manifest
+	data, err := io.ReadAll(io.LimitReader(r, maxManifest))
+	if err == nil {
+		err = json.Unmarshal(data, &m)
+	}
+	if m.Version > Version {
+		return Manifest{}, errNewer
+	}
+	if err != nil {
+		return Manifest{}, fmt.Errorf("is %w: %w", ErrDamaged, err)
+	}
+	ok := m.Version > 0 && IsName(m.Project) && IsName(m.Writer) && (m.Format == "sha1" || m.Format == "sha256")
+	for _, point := range m.Points {
+		ok = ok && isID(point.ID)
+	}
+	for _, steps := range m.Steps {
+		for _, step := range steps {
+			ok = ok && isID(step.ID)
+		}
+	}
+	for _, pack := range m.Packs {
+		ok = ok && IsName(pack.Name) && len(pack.Parts) > 0 && (len(pack.Bases) > 0 || isID(pack.State)) &&
+			!slices.ContainsFunc(pack.Bases, func(id git.ID) bool { return !isID(id) })
+	}
+	if !ok {
+		return Manifest{}, fmt.Errorf("is %w", ErrDamaged)
+	}
+	return m, nil
+}
+
+func isID(id git.ID) bool {
+	parsed, err := git.ParseID(string(id))
+	return err == nil && parsed != ""
+}
+
+// IsName reports whether s can name a project, a writer or a pack: as a file, a
+// folder and a part of a ref, on every system.
+func IsName(s string) bool {
+	return s != "" && len(s) <= 100 && s[0] != '-' && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+}
+
+// ObjectFormat names a repository's hash as git does.
+func ObjectFormat(repo *git.Repo) string {
+	if repo.SHA256 {
+		return "sha256"
+	}
+	return "sha1"
+}

@@ -1,0 +1,221 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// Project is one of a destination's projects. Its texts are untrusted.
+type Project struct {
+	Key    string  `json:"key"`
+	Name   string  `json:"name"`
+	Origin string  `json:"origin"`
+	Points []Point `json:"checkpoints"` // newest first
+
+	peers []wire.Peer
+}
+
+// Point is a checkpoint to resume from: one of each machine's newest few, or a
+// worktree's last.
+type Point struct {
+	ID      git.ID    `json:"id"`
+	Time    time.Time `json:"time"`
+	Kind    string    `json:"kind"`
+	Machine string    `json:"machine"`
+	Branch  string    `json:"branch"`
+	Goal    string    `json:"goal"`
+	Message string    `json:"message"`
+}
+
+func publicPoint(p wire.Point) Point {
+	return Point{ID: p.ID, Time: p.Time, Kind: p.Kind, Machine: p.Machine, Branch: p.Branch, Goal: p.Goal, Message: p.Message}
+}
+
+// String describes the point on one printable line.
+func (p Point) String() string {
+	parts := []string{p.ID.Short(), humanize.Time(p.Time), p.Machine, p.Branch, p.Message}
+	if p.Goal != "" {
+		parts = append(parts, "(goal: "+p.Goal+")")
+	}
+	for i, part := range parts {
+		parts[i] = text.Shorten(text.Line(part), 70)
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), "  ")
+}
+
+// Projects lists what can be resumed from a destination, most recent first. It
+// downloads no checkpoint and changes nothing. W may be nil. If some projects
+// cannot be read, it returns the others with the error.
+func Projects(ctx context.Context, w *workspace.Workspace, opts ResumeOptions) ([]Project, error) {
+	d, err := opts.open(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	all, err := d.survey(ctx)
+	if err != nil {
+		return nil, d.explain("read", err)
+	}
+	projects, err := d.catalog(ctx, all)
+	if opts.Project != "" && len(projects) > 0 {
+		project, findErr := findProject(projects, opts.Project)
+		if projects, err = []Project{project}, errors.Join(err, findErr); findErr != nil {
+			projects = nil
+		}
+	}
+	if err == nil && len(projects) == 0 {
+		err = noCheckpoints()
+	}
+	return projects, d.explain("read", err)
+}
+
+func noCheckpoints() error {
+	return advice.With(errors.New("it holds no checkpoints"), "on the machine that has the work, 'git checkpoint connect' to it and 'git checkpoint push'")
+}
+
+// catalog reads the manifests of a listing.
+func (d *destination) catalog(ctx context.Context, l wire.Listing) ([]Project, error) {
+	var failures []error
+	peers, err := d.Read(ctx, l.Slots, func(_ wire.Slot, err error) { failures = append(failures, err) })
+	if d.Key == nil {
+		peers = append(peers, d.HandPushed())
+	}
+	slices.SortStableFunc(peers, func(a, b wire.Peer) int { return b.Manifest.Time.Compare(a.Manifest.Time) })
+	var projects []Project
+	for _, peer := range peers {
+		m := peer.Manifest
+		i := slices.IndexFunc(projects, func(p Project) bool { return p.Key == m.Project })
+		if i < 0 {
+			i, projects = len(projects), append(projects, Project{Key: m.Project})
+		}
+		p := &projects[i]
+		p.Name, p.Origin, p.peers = cmp.Or(p.Name, m.Name), cmp.Or(p.Origin, m.Origin), append(p.peers, peer)
+	}
+	for i, project := range projects {
+		for _, point := range project.points() {
+			projects[i].Points = append(projects[i].Points, publicPoint(point))
+		}
+	}
+	projects = slices.DeleteFunc(projects, func(p Project) bool { return len(p.Points) == 0 })
+	slices.SortStableFunc(projects, func(a, b Project) int { return b.Points[0].Time.Compare(a.Points[0].Time) })
+	return projects, errors.Join(append(failures, err)...)
+}
+
+func (p Project) manifests() []wire.Manifest {
+	var manifests []wire.Manifest
+	for _, peer := range p.peers {
+		manifests = append(manifests, peer.Manifest)
+	}
+	return manifests
+}
+
+func (p Project) points() []wire.Point {
+	var points []wire.Point
+	for _, peer := range p.peers {
+		points = append(points, peer.Manifest.Points...)
+	}
+	slices.SortFunc(points, newestFirst)
+	return slices.CompactFunc(points, func(a, b wire.Point) bool { return a.ID == b.ID })
+}
+
+// holders returns the peers that describe a checkpoint.
+func (p Project) holders(id git.ID) []wire.Peer {
+	return slices.DeleteFunc(slices.Clone(p.peers), func(peer wire.Peer) bool {
+		return !slices.ContainsFunc(peer.Manifest.Points, func(point wire.Point) bool { return point.ID == id })
+	})
+}
+
+func projectKeys(projects []Project) string {
+	var keys []string
+	for _, p := range projects {
+		keys = append(keys, p.Key)
+	}
+	return strings.Join(keys, " ")
+}
+
+// findProject takes a key, or a name that only one project has.
+func findProject(projects []Project, name string) (Project, error) {
+	var named []Project
+	for _, p := range projects {
+		if p.Key == name {
+			return p, nil
+		} else if strings.EqualFold(p.Name, name) || strings.HasPrefix(p.Key, slug(name)+"-") {
+			named = append(named, p)
+		}
+	}
+	switch len(named) {
+	case 0:
+		return Project{}, advice.With(fmt.Errorf("it has no project '%s'", name), "it has: %s", projectKeys(projects))
+	case 1:
+		return named[0], nil
+	}
+	return Project{}, advice.With(fmt.Errorf("several projects are called '%s'", name), "give --project one of: %s", projectKeys(named))
+}
+
+// chooseProject finds the project that the user means. Ours is the key of the
+// clone that they are in, and origin its origin; both are "" in an empty folder.
+func chooseProject(projects []Project, opts ResumeOptions, ours, origin string) (Project, error) {
+	if opts.Project != "" {
+		return findProject(projects, opts.Project)
+	}
+	for _, belongs := range []func(Project) bool{
+		func(p Project) bool { return p.Key == ours },
+		func(p Project) bool {
+			return origin != "" && p.Origin != "" && store.Normalize(p.Origin, "") == store.Normalize(origin, "")
+		},
+		func(p Project) bool {
+			return len(opts.Checkpoint) >= minPrefix && len(withPrefix(p.points(), opts.Checkpoint)) > 0
+		},
+		func(p Project) bool { return len(projects) == 1 && (origin == "" || p.Origin == "") },
+	} {
+		if i := slices.IndexFunc(projects, belongs); i >= 0 {
+			return projects[i], nil
+		}
+	}
+	if opts.Ask == nil {
+		problem := "it holds several projects"
+		if ours != "" {
+			problem = "it holds no checkpoints of this project"
+		}
+		return Project{}, advice.With(errors.New(problem), "give --project one of: %s\n--list describes them", projectKeys(projects))
+	}
+	options := make([]string, len(projects))
+	for i, p := range projects {
+		options[i] = p.Key + "  " + p.Points[0].String()
+	}
+	choice, err := opts.Ask.Choose("Which project?", options)
+	return projects[choice], err
+}
+
+const minPrefix = 4
+
+func withPrefix(points []wire.Point, prefix string) []wire.Point {
+	return slices.DeleteFunc(points, func(p wire.Point) bool { return !strings.HasPrefix(string(p.ID), strings.ToLower(prefix)) })
+}
+
+func askPoint(ask Asker, points []wire.Point) (wire.Point, error) {
+	points = points[:min(len(points), 20)]
+	if len(points) == 1 {
+		return points[0], nil
+	}
+	options := make([]string, len(points))
+	for i, p := range points {
+		options[i] = publicPoint(p).String()
+	}
+	choice, err := ask.Choose("Resume from which checkpoint?", options)
+	return points[choice], err
+}

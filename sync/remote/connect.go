@@ -1,0 +1,235 @@
+package remote
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/vault"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// ConnectOptions shape Connect.
+type ConnectOptions struct {
+	Options
+	Encrypt bool // a destination that is encrypted already stays so without it
+	Global  bool // make it the default of all the user's projects too
+}
+
+// Connection describes a destination that was chosen.
+type Connection struct {
+	Destination string   `json:"destination"` // without credentials
+	Kind        string   `json:"kind"`        // "git", "folder" or "rclone"
+	Project     string   `json:"project"`     // its key there; "" outside a project
+	Encrypted   bool     `json:"encrypted"`
+	KeyFile     string   `json:"key_file"`   // where this machine keeps the key
+	Passphrase  bool     `json:"passphrase"` // a passphrase gives the key too
+	Warnings    []string `json:"warnings"`
+}
+
+// Connect checks that dest can be reached, and makes it the workspace's
+// destination. It sends no checkpoint, unless it has plain ones to encrypt. With
+// Global, w may be nil. A Workspace keeps its settings, so reopen it to sync.
+func Connect(ctx context.Context, w *workspace.Workspace, dest string, opts ConnectOptions) (Connection, error) {
+	if w != nil {
+		unlock, err := lockSync(ctx, w.Store(), opts.Options)
+		if err != nil {
+			return Connection{}, err
+		}
+		defer unlock()
+	}
+	d, err := openDestination(ctx, w, dest, ".", opts.Options)
+	if err != nil {
+		return Connection{}, err
+	}
+	defer d.close()
+	c, err := d.connect(ctx, w, opts)
+	return c, d.explain("connect to", err)
+}
+
+func (d *destination) connect(ctx context.Context, w *workspace.Workspace, opts ConnectOptions) (Connection, error) {
+	place := d.Store.Place()
+	c := Connection{Destination: d.name(), Kind: place.Kind, Warnings: []string{}}
+	var l *link
+	var err error
+	if w != nil {
+		if l, err = newLink(w, d, place.Spec); err != nil {
+			return c, err
+		}
+		if err := l.keepOut(place.Path); err != nil {
+			return c, err
+		}
+	}
+	if err := d.Store.Create(ctx); err != nil {
+		return c, err
+	}
+	all, err := d.survey(ctx)
+	if err != nil {
+		return c, err
+	}
+	if l != nil {
+		l.choose(all)
+	}
+	if d.Key == nil && (opts.Encrypt || d.sync.Encrypt && Redact(d.sync.Destination) == d.name()) {
+		if err := d.encrypt(ctx, l, all); err != nil {
+			return c, err
+		}
+	} else if err := d.probe(ctx); err != nil {
+		c.Warnings = append(append(c.Warnings, d.explain("write to", err).Error()), advice.Of(d.explain("", err))...)
+	}
+	if c.Encrypted = d.Key != nil; c.Encrypted {
+		c.KeyFile, c.Passphrase = d.Key.File, d.ring.HasPassphrase(d.Key)
+	}
+	if opts.Global {
+		if err := setDestination(config.GlobalFile(), place.Address, c.Encrypted); err != nil || l == nil {
+			return c, err
+		}
+	}
+	c.Project, c.Warnings = l.project, append(c.Warnings, l.cautions()...)
+	return c, l.remember()
+}
+
+// choose starts the journal for a destination that the user has just named.
+func (l *link) choose(all wire.Listing) {
+	if address := store.Normalize(l.Store.Place().Address, l.repo.Root); l.journal.Address != address {
+		l.journal = journal{Spec: l.name(), Address: address}.ready()
+	}
+	l.adopt(all)
+	l.forgetGone()
+}
+
+// remember makes the link's destination and project this clone's own.
+func (l *link) remember() error {
+	if syncstate.Read(l.store.Dir).Destination != l.name() {
+		_ = os.Remove(syncstate.Path(l.store.Dir))
+	}
+	if err := errors.Join(rememberProject(l.store, l.project), l.saveJournal()); err != nil {
+		return err
+	}
+	return setDestination(config.LocalFile(l.store.Dir), l.Store.Place().Spec, l.Key != nil)
+}
+
+// setDestination never leaves a new destination with the old one's want of encryption.
+func setDestination(file, spec string, encrypted bool) error {
+	if encrypted {
+		if err := config.Set(file, "sync.encrypt", "true"); err != nil {
+			return err
+		}
+	}
+	if err := config.Set(file, "sync.destination", spec); err != nil {
+		return err
+	}
+	return config.Set(file, "sync.encrypt", strconv.FormatBool(encrypted))
+}
+
+func (l *link) cautions() []string {
+	var cautions []string
+	place := l.Store.Place()
+	if l.Key == nil && place.Kind == "git" && isOrigin(place.Address, l.repo, l.settings) {
+		cautions = append(cautions, "this is origin: all its readers will see your checkpoints, with their uncommitted files and context")
+	}
+	if root, err := filepath.EvalSymlinks(l.repo.Root); err == nil && strings.HasPrefix(place.Path, root+string(filepath.Separator)) {
+		cautions = append(cautions, "it is inside the project, so it is never captured, and is lost with the project unless something copies it")
+		if ignore := filepath.Join(place.Path, "git-checkpoint", ".gitignore"); place.Kind == "folder" {
+			_ = disk.WriteFile(ignore, []byte("*\n"), 0o644) // only spares 'git status' the noise
+		}
+	}
+	return cautions
+}
+
+// probe finds out now whether the destination takes what a push would write.
+func (d *destination) probe(ctx context.Context) error {
+	name := vault.Folder + "/probe-" + strings.ToLower(rand.Text()[:12])
+	if err := disk.WriteCache(filepath.Join(d.Scratch, name), []byte("git-checkpoint was here\n")); err != nil {
+		return err
+	}
+	if err := d.Store.Upload(ctx, d.Scratch, name); err != nil {
+		return err
+	}
+	return d.Store.Remove(ctx, name)
+}
+
+// encrypt gives a plain destination a key. What this project has there is
+// stored again encrypted, and only then removed.
+func (d *destination) encrypt(ctx context.Context, l *link, all wire.Listing) error {
+	if i := slices.IndexFunc(all.Slots, func(s wire.Slot) bool { return l == nil || s.Folder != l.project }); i >= 0 {
+		return advice.With(fmt.Errorf("it holds the project '%s' unencrypted", all.Slots[i].Folder), "encrypt into a new folder or repository")
+	}
+	if len(all.Slots) > 0 {
+		if err := l.pull(ctx); err != nil {
+			return err
+		}
+		for _, p := range l.journal.Peers {
+			if p.Waiting > 0 {
+				return advice.With(errors.New("it holds unencrypted checkpoints that this clone cannot take over"), "encrypt into a new folder or repository")
+			}
+		}
+	}
+	key, err := d.ring.Create()
+	if err != nil {
+		return err
+	}
+	if err := d.ring.Mark(ctx, d.Store, key); err != nil {
+		return err
+	}
+	plain := *d.Site
+	if d.Key = key; l == nil {
+		return nil
+	}
+	old := l.listing
+	l.adopt(wire.Listing{})
+	if l.surveyed = false; len(all.Slots) == 0 {
+		return nil
+	}
+	if err := errors.Join(l.remember(), l.push(ctx)); err != nil {
+		return advice.With(err, "the unencrypted copy is still there; once a sync works, delete its folder or refs named '%s'", l.project)
+	}
+	return plain.Erase(ctx, old, l.project, wire.Receipt{})
+}
+
+// Disconnect stops syncing, and returns the destination that was in use, where
+// everything stays. With global it takes away the user's default instead, and w may be nil.
+func Disconnect(ctx context.Context, w *workspace.Workspace, global bool) (string, error) {
+	defaults, err := config.Load("", "")
+	if err != nil {
+		return "", err
+	}
+	was, file := defaults.Sync.Destination, config.GlobalFile()
+	if !global {
+		was, file = w.Config().Sync.Destination, config.LocalFile(w.Store().Dir)
+	}
+	if was == "" {
+		return "", noDestination()
+	}
+	if err := errors.Join(config.Unset(file, "sync.destination"), config.Unset(file, "sync.encrypt")); err != nil || global {
+		return Redact(was), err
+	}
+	if defaults.Sync.Destination != "" {
+		if err := config.Set(file, "sync.destination", ""); err != nil {
+			return "", err
+		}
+	}
+	unlock, err := lockSync(ctx, w.Store(), Options{})
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	return Redact(was), forgetDestination(w.Store())
+}
+
+func forgetDestination(s *refs.Store) error {
+	return errors.Join(os.RemoveAll(stateFile(s, journalFile)), os.RemoveAll(syncstate.Path(s.Dir)))
+}

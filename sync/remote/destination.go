@@ -1,0 +1,180 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/vault"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// destination is a store that has been opened for one operation.
+type destination struct {
+	*wire.Site
+	opts     Options
+	sync     config.Sync
+	settings git.Config
+	ring     vault.Ring
+	markers  []string // as of the last survey
+	close    func()
+}
+
+// openDestination reaches nothing yet. Outside any repository, w is nil. A
+// relative path is taken from dir.
+func openDestination(ctx context.Context, w *workspace.Workspace, spec, dir string, opts Options) (*destination, error) {
+	d := &destination{opts: opts, ring: vault.Ring{Dir: filepath.Join(config.GlobalDir(), "keys")}}
+	if opts.Ask != nil {
+		d.ring.Ask = func(question string) (string, error) { return opts.Ask.Line(question, true) }
+	}
+	repo, scratch, err := d.prepare(w)
+	if err != nil {
+		return nil, err
+	}
+	var s store.Store
+	if d.settings, err = repo.Config(ctx); err == nil {
+		spec, err = d.expandDrive(ctx, spec)
+	}
+	if err == nil {
+		s, err = store.Open(spec, store.Env{
+			Repo: repo, Config: d.settings, Dir: dir, Scratch: scratch, Silence: d.sync.Timeout,
+			Prompt: opts.Ask != nil, Progress: opts.Progress, Branches: d.sync.Mode == modeBranch,
+		})
+	}
+	if err != nil {
+		d.close()
+		return nil, err
+	}
+	d.Site = &wire.Site{Store: s, Scratch: filepath.Join(scratch, "spool"), Progress: opts.Progress}
+	return d, nil
+}
+
+// prepare reads the settings, and makes room for temporary files.
+func (d *destination) prepare(w *workspace.Workspace) (repo *git.Repo, scratch string, err error) {
+	if w != nil {
+		d.sync = w.Config().Sync
+		scratch, d.close, err = w.Store().TempDir()
+		return w.Store().Git, scratch, err
+	}
+	settings, err := config.Load("", "")
+	if err != nil {
+		return nil, "", err
+	}
+	d.sync = settings.Sync
+	scratch, err = os.MkdirTemp("", "git-checkpoint-")
+	d.close = func() { _ = os.RemoveAll(scratch) }
+	return git.At(scratch), scratch, err
+}
+
+// The values of sync.mode, beside "auto".
+const (
+	modeRefs   = "refs"
+	modePacks  = "packs"
+	modeBranch = "branch"
+)
+
+func (d *destination) name() string { return Redact(d.Store.Place().Spec) }
+
+// Drive is a cloud drive that can be named as a destination.
+type Drive struct{ Name, Title string }
+
+// Drives lists them.
+func Drives() []Drive {
+	var drives []Drive
+	for _, drive := range store.Drives() {
+		drives = append(drives, Drive{drive.Name, drive.Title})
+	}
+	return drives
+}
+
+// expandDrive turns the name of a cloud drive into one of rclone's remotes,
+// signing in if there is none. A git remote of that name wins.
+func (d *destination) expandDrive(ctx context.Context, spec string) (string, error) {
+	drives := store.Drives()
+	i := slices.IndexFunc(drives, func(drive store.Drive) bool { return strings.EqualFold(drive.Name, strings.TrimSpace(spec)) })
+	if i < 0 || d.settings.Get("remote."+spec+".url") != "" {
+		return spec, nil
+	}
+	drive, ask := drives[i], d.opts.Ask
+	remotes, err := drive.Remotes(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case len(remotes) == 1:
+		return remotes[0], nil
+	case len(remotes) == 0 && ask == nil:
+		return "", drive.NotSignedIn()
+	case len(remotes) == 0:
+		in, out := ask.Terminal()
+		return drive.SignIn(ctx, hasBrowser(), ask.Line, in, out)
+	case ask == nil:
+		return "", advice.With(fmt.Errorf("rclone has several remotes for %s", drive.Title), "name one of: %s", strings.Join(remotes, " "))
+	}
+	choice, err := ask.Choose("Which "+drive.Title+"?", remotes)
+	return remotes[choice], err
+}
+
+func hasBrowser() bool {
+	if os.Getenv("SSH_CONNECTION") != "" {
+		return false
+	}
+	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != ""
+}
+
+// survey lists all projects, and finds the key if the destination is encrypted.
+func (d *destination) survey(ctx context.Context) (wire.Listing, error) {
+	all, err := d.List(ctx, "")
+	if err != nil {
+		return all, err
+	}
+	if d.markers = vault.Markers(all.Files); len(d.markers) > 0 && !vault.Marks(d.markers, d.Key) {
+		if d.Key, err = d.ring.Unlock(ctx, d.Store, d.markers); err != nil {
+			return all, err
+		}
+	}
+	return d.Narrow(all, ""), nil
+}
+
+// failure is an error at a destination, on one line and without credentials.
+type failure struct {
+	verb, destination string
+	cause             error
+}
+
+func (f failure) Unwrap() error { return f.cause }
+
+func (f failure) Error() string {
+	return Redact(fmt.Sprintf("cannot %s '%s': %s", f.verb, f.destination, strings.ReplaceAll(f.cause.Error(), "\n", "; ")))
+}
+
+// explain says what was being done where, and adds the ways out that are known.
+func (d *destination) explain(verb string, err error) error {
+	if err == nil {
+		return nil
+	}
+	refusal, refused := errors.AsType[*git.Refusal](err)
+	fromGit, failedInGit := errors.AsType[*git.Error](err)
+	_, byCheckpoint := errors.AsType[*refusedError](err)
+	err = failure{verb, d.name(), err}
+	switch {
+	case errors.Is(err, git.ErrSilent):
+		return advice.With(err, "to wait longer, raise it with 'git checkpoint config sync.timeout 5m'")
+	case refused && !refusal.Stale && !byCheckpoint && d.sync.Mode != modeBranch:
+		return advice.With(err, "if the host takes only branches, allow them with 'git checkpoint config sync.mode branch'; they may set off its builds")
+	case failedInGit && strings.Contains(fromGit.Stderr, "hash algorithm"):
+		return advice.With(err, "'git checkpoint config sync.mode packs' works with a remote of any object format")
+	case failedInGit && fromGit.Command == "ls-remote":
+		return advice.With(err, "check the address and your access with 'git ls-remote %s'", d.name())
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+package remote
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// journal is what this clone knows of its destination. Losing it costs one
+// slower sync, which reads the destination afresh.
+type journal struct {
+	Spec    string `json:"spec"`    // the setting, without credentials
+	Address string `json:"address"` // what it led to
+	KeyID   string `json:"key_id,omitempty"`
+
+	Own    wire.Receipt `json:"own"`
+	Points []wire.Point `json:"points,omitempty"` // of its manifest
+	Digest string       `json:"digest,omitempty"` // of the local state that Own carried
+	Broken bool         `json:"broken,omitempty"` // the destination has lost part of Own
+
+	Peers map[string]peer `json:"peers,omitempty"` // by slot
+	Read  map[string]bool `json:"read,omitempty"`  // packs
+
+	Held    []Held   `json:"held,omitempty"`
+	Refused []git.ID `json:"refused,omitempty"`
+	Suspect bool     `json:"suspect,omitempty"` // a check failed, so the next push trusts nothing
+
+	PushFailed bool `json:"push_failed,omitempty"`
+}
+
+// peer is another writer's slot, whose context and ledger have been merged.
+type peer struct {
+	wire.Peer
+	Waiting int       `json:"waiting,omitempty"` // checkpoints that rest on history which is not here
+	Since   time.Time `json:"since"`
+}
+
+// The files in the sync folder of the local state, beside syncstate's.
+const (
+	journalFile = "journal.json"
+	lineageFile = "lineage.json"
+	projectFile = "project"
+	lockFile    = "lock"
+
+	// These are there or not.
+	graftedFlag = "grafted" // a resume made this repository shallow
+	afreshFlag  = "afresh"  // the next push must reuse nothing that is stored
+	purgeFlag   = "purging" // and then remove all else of the project
+)
+
+func stateFile(s *refs.Store, name string) string { return filepath.Join(s.Dir, "sync", name) }
+
+// readJournal returns an empty journal unless there is a sound one for spec.
+func readJournal(s *refs.Store, spec string) journal {
+	j, _ := disk.ReadJSON[journal](stateFile(s, journalFile))
+	if j.Spec != Redact(spec) {
+		j = journal{Spec: Redact(spec)}
+	}
+	return j.ready()
+}
+
+func (j journal) ready() journal {
+	if j.Peers == nil {
+		j.Peers = map[string]peer{}
+	}
+	if j.Read == nil {
+		j.Read = map[string]bool{}
+	}
+	return j
+}
+
+// elsewhere returns the checkpoints that other writers keep at the destination.
+func (j journal) elsewhere() map[git.ID]bool {
+	ids := map[git.ID]bool{}
+	for _, p := range j.Peers {
+		for _, id := range p.Checkpoints {
+			ids[id] = true
+		}
+	}
+	return ids
+}
+
+// stored returns the checkpoints that are known to be at the destination.
+func (j journal) stored() map[git.ID]bool {
+	ids := j.elsewhere()
+	for _, id := range j.Own.Checkpoints {
+		ids[id] = ids[id] || !j.Broken
+	}
+	return ids
+}
+
+func (j journal) manifests() []wire.Manifest {
+	var manifests []wire.Manifest
+	for _, p := range j.Peers {
+		manifests = append(manifests, p.Manifest)
+	}
+	return manifests
+}

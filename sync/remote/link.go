@@ -1,0 +1,258 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// link joins a workspace to a destination for one operation, under the sync lock.
+type link struct {
+	*destination
+	w       *workspace.Workspace
+	store   *refs.Store
+	repo    *git.Repo
+	project string
+	writer  string
+	journal journal
+	listing wire.Listing // of the project
+	report  Report
+	spoilt  []wire.Slot // this writer's own, which cannot be read
+	// surveyed says that the markers are known, which a routine sync does not need.
+	surveyed bool
+}
+
+func lockSync(ctx context.Context, s *refs.Store, opts Options) (unlock func(), err error) {
+	unlock, err = disk.TryLock(stateFile(s, lockFile))
+	if !errors.Is(err, disk.ErrLocked) {
+		return unlock, err
+	}
+	if opts.Progress != nil {
+		_, _ = fmt.Fprint(opts.Progress, "Waiting for another sync\r")
+	}
+	return disk.Lock(ctx, stateFile(s, lockFile))
+}
+
+// newLink must be called under the sync lock.
+func newLink(w *workspace.Workspace, d *destination, spec string) (*link, error) {
+	l := &link{destination: d, w: w, store: w.Store(), repo: w.Store().Git, journal: readJournal(w.Store(), spec)}
+	l.report = Report{Destination: d.name(), Held: []Held{}, Newer: []syncstate.Work{}, Warnings: []string{}}
+	l.project = cmp.Or(knownProject(l.store), newProjectKey(originOf(l.repo, d.settings), folderName(l.repo)))
+	var err error
+	l.writer, err = l.store.Writer()
+	return l, err
+}
+
+// withLink runs do on the destination that the settings name.
+func withLink(ctx context.Context, w *workspace.Workspace, opts Options, do func(*link) error) error {
+	spec := w.Config().Sync.Destination
+	if spec == "" {
+		return noDestination()
+	}
+	unlock, err := lockSync(ctx, w.Store(), opts)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	d, err := openDestination(ctx, w, spec, w.Root(), opts)
+	if err != nil {
+		return errors.Join(err, summarize(w.Store(), Redact(spec), nil, err))
+	}
+	defer d.close()
+	l, err := newLink(w, d, spec)
+	if err != nil {
+		return err
+	}
+	return do(l)
+}
+
+// exchange runs a push, a pull or both, and records how it went.
+func exchange(ctx context.Context, w *workspace.Workspace, opts Options, command string, do func(*link) error) (report Report, err error) {
+	err = withLink(ctx, w, opts, func(l *link) error {
+		err := l.exchange(ctx, command, do)
+		report = l.report
+		return err
+	})
+	return report, err
+}
+
+func (l *link) exchange(ctx context.Context, command string, do func(*link) error) error {
+	err := l.reach(ctx)
+	// What another writer replaces in mid-sync looks missing, so look again.
+	for attempt := 1; err == nil; attempt++ {
+		before := l.listing.Slots
+		if err = do(l); err == nil || attempt == 3 || errors.Is(err, git.ErrSilent) || l.reach(ctx) != nil || !l.othersMoved(before) {
+			break
+		}
+		err = nil
+	}
+	verb := map[string]string{"push": "push to", "pull": "pull from", "sync": "sync with"}[command]
+	if err = l.explain(verb, err); err != nil {
+		err = advice.With(err, "nothing here is lost; try again with 'git checkpoint %s'", command)
+	}
+	return errors.Join(err, l.finish(err, command != "pull"))
+}
+
+func (l *link) othersMoved(before []wire.Slot) bool {
+	others := func(slots []wire.Slot) []wire.Slot {
+		return slices.DeleteFunc(slices.Clone(slots), func(s wire.Slot) bool { return s.ID == l.journal.Own.Slot.ID })
+	}
+	// A slot that was this clone's own has gone if the push got through.
+	gone := slices.ContainsFunc(others(before), func(s wire.Slot) bool { return !l.listing.Has(s.ID) && s.Writer != l.writer })
+	return gone || slices.ContainsFunc(others(l.listing.Slots), func(s wire.Slot) bool { return !slices.Contains(before, s) })
+}
+
+// reach lists the project at the destination, with the right key.
+func (l *link) reach(ctx context.Context) error {
+	place := l.Store.Place()
+	address := store.Normalize(place.Address, l.repo.Root)
+	if redirected(l.journal, place.Address, l.repo, l.settings) {
+		return advice.With(errors.New("it now leads to origin, which was not chosen"),
+			"to share checkpoints with all of origin's readers, run 'git checkpoint connect %s'", l.name())
+	}
+	if l.journal.Address != address {
+		l.journal = journal{Spec: l.journal.Spec, KeyID: l.journal.KeyID}.ready()
+	}
+	l.journal.Address = address
+	if err := l.keepOut(place.Path); err != nil {
+		return err
+	}
+	var err error
+	if l.Key == nil && l.journal.KeyID != "" {
+		if l.Key, err = l.ring.Recall(l.journal.KeyID); err != nil {
+			return err
+		}
+	}
+	own := l.journal.Own.Slot.ID
+	routine := own != "" && !l.journal.Suspect && l.Key.ID() == l.journal.KeyID && (l.Key != nil || !l.sync.Encrypt)
+	if routine {
+		if l.listing, err = l.List(ctx, l.project); err != nil {
+			return err
+		}
+	}
+	if !routine || !l.listing.Has(own) {
+		all, err := l.survey(ctx)
+		if err != nil {
+			return err
+		}
+		if l.Key == nil && (l.sync.Encrypt || l.journal.KeyID != "") {
+			return advice.With(errors.New("it is to be encrypted, but has no key"), "set one up with 'git checkpoint connect --encrypt %s'", l.name())
+		}
+		l.adopt(all)
+	}
+	l.forgetGone()
+	return rememberProject(l.store, l.project)
+}
+
+// adopt takes the project's part of a survey.
+func (l *link) adopt(all wire.Listing) {
+	if l.Key.ID() != l.journal.KeyID {
+		l.journal = journal{Spec: l.journal.Spec, Address: l.journal.Address, KeyID: l.Key.ID()}.ready()
+	}
+	l.listing, l.surveyed = l.Narrow(all, l.project), true
+}
+
+// forgetGone stops counting on what is no longer at the destination. A writer's
+// earlier slot stands for its newer one until that is read.
+func (l *link) forgetGone() {
+	l.journal.Broken = l.journal.Broken || !l.listing.Has(l.journal.Own.Slot.ID)
+	maps.DeleteFunc(l.journal.Peers, func(id string, p peer) bool {
+		if l.listing.Has(id) {
+			return !l.Holds(l.listing, p.Peer)
+		}
+		return !slices.ContainsFunc(l.listing.Slots, func(s wire.Slot) bool {
+			_, read := l.journal.Peers[s.ID]
+			return s.Writer == p.Slot.Writer && s.Writer != l.writer && !read
+		})
+	})
+}
+
+// keepOut keeps a destination inside the project out of its own checkpoints.
+func (l *link) keepOut(path string) error {
+	root, err := filepath.EvalSymlinks(l.repo.Root)
+	if err != nil || path == "" {
+		return err
+	}
+	inside, err := filepath.Rel(root, path)
+	if err != nil || !filepath.IsLocal(inside) {
+		return nil
+	}
+	if inside == "." {
+		return advice.With(errors.New("it is this project itself"), "choose a place that outlives this folder")
+	}
+	return l.store.Exclude(filepath.ToSlash(inside))
+}
+
+// mustCatchUp reports whether a push could undo what it has not seen: a purge,
+// or the work of a copy of this clone.
+func (l *link) mustCatchUp() bool {
+	return !l.listing.Has(l.journal.Own.Slot.ID) || l.flag(purgeFlag) ||
+		slices.ContainsFunc(l.listing.Slots, func(s wire.Slot) bool { return s.Writer == l.writer && s.ID != l.journal.Own.Slot.ID })
+}
+
+func (l *link) flag(name string) bool { return hasFlag(l.store, name) }
+
+func hasFlag(s *refs.Store, name string) bool {
+	_, err := os.Stat(stateFile(s, name))
+	return err == nil
+}
+
+func setFlag(s *refs.Store, name string) error { return disk.WriteFile(stateFile(s, name), nil, 0o600) }
+
+func (l *link) warnf(format string, args ...any) {
+	if warning := Redact(fmt.Sprintf(format, args...)); !slices.Contains(l.report.Warnings, warning) {
+		l.report.Warnings = append(l.report.Warnings, warning)
+	}
+}
+
+func (l *link) saveJournal() error {
+	return disk.WriteJSON(stateFile(l.store, journalFile), l.journal)
+}
+
+// finish stores the journal and the summary.
+func (l *link) finish(outcome error, pushed bool) error {
+	for _, point := range unseen(l.journal.manifests(), readLineage(l.store).all(), l.writer) {
+		if !point.Idle {
+			l.report.Newer = append(l.report.Newer, syncstate.Work{ID: point.ID, Time: point.Time, Machine: point.Machine, Branch: point.Branch, Message: point.Message})
+		}
+	}
+	l.report.Held = append(l.report.Held, l.journal.Held...)
+	if pushed {
+		l.journal.PushFailed = outcome != nil
+	}
+	// A pull that works says nothing about a push that did not.
+	if summary := syncstate.Read(l.store.Dir); outcome == nil && l.journal.PushFailed {
+		summary.Newer = l.report.Newer
+		return errors.Join(l.saveJournal(), disk.WriteJSON(syncstate.Path(l.store.Dir), summary))
+	}
+	return errors.Join(l.saveJournal(), summarize(l.store, l.name(), l.report.Newer, outcome))
+}
+
+func summarize(s *refs.Store, destination string, newer []syncstate.Work, outcome error) error {
+	summary := syncstate.Read(s.Dir)
+	if summary.Destination != destination {
+		summary = syncstate.Summary{Destination: destination}
+	}
+	if summary.Newer, summary.Error = newer, ""; outcome == nil {
+		summary.Succeeded = time.Now()
+	} else {
+		summary.Failed, summary.Error = time.Now(), text.Shorten(text.Line(Redact(outcome.Error())), 500)
+	}
+	return disk.WriteJSON(syncstate.Path(s.Dir), summary)
+}

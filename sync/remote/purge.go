@@ -1,0 +1,80 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// Purge takes out of the destination what rewrite takes out of this clone. It
+// pulls, calls rewrite, stores the project afresh and removes all that any
+// writer had stored of it. With no destination it only calls rewrite. If the
+// destination fails, rewrite is still called, and the next push finishes the job.
+func Purge(ctx context.Context, w *workspace.Workspace, opts Options, rewrite func() error) (Report, error) {
+	var rewriteErr error
+	rewritten := false
+	once := func() error {
+		if !rewritten {
+			rewritten = true
+			// The flags come first, so that no kill can leave the destination forgotten.
+			if rewriteErr = errors.Join(setFlag(w.Store(), afreshFlag), setFlag(w.Store(), purgeFlag)); rewriteErr == nil {
+				rewriteErr = rewrite()
+			}
+		}
+		return rewriteErr
+	}
+	if w.Config().Sync.Destination == "" {
+		return Report{}, errors.Join(rewrite(), forgetDestination(w.Store()))
+	}
+	report, err := exchange(ctx, w, opts, "sync", func(l *link) error {
+		pulled := l.pull(ctx)
+		if err := once(); err != nil {
+			return err
+		}
+		return errors.Join(pulled, l.push(ctx))
+	})
+	if once() != nil {
+		return report, rewriteErr
+	}
+	if err != nil { // the journal quotes messages and goals
+		err = errors.Join(err, forgetTexts(w))
+	}
+	return report, err
+}
+
+func forgetTexts(w *workspace.Workspace) error {
+	l := link{store: w.Store(), journal: readJournal(w.Store(), w.Config().Sync.Destination)}
+	l.journal.Peers, l.journal.Points = nil, nil
+	return l.saveJournal()
+}
+
+// finishPurge removes what is left of the project from before a purge, once
+// this writer's slot holds all that the others did.
+func (l *link) finishPurge(ctx context.Context) (err error) {
+	if !l.flag(purgeFlag) {
+		return nil
+	}
+	if l.listing, err = l.List(ctx, l.project); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(l.listing.Slots, func(s wire.Slot) bool { return s.ID != l.journal.Own.Slot.ID }) {
+		return advice.With(errors.New("the purge is not complete: work from before it could not be taken over or removed"),
+			"what cannot be read here may hold what was purged; sync the machine that wrote it, and then this one")
+	}
+	if err := l.Erase(ctx, l.listing, l.project, l.journal.Own); err != nil {
+		return err
+	}
+	if len(l.HandPushed().Manifest.Points) > 0 {
+		l.warnf("checkpoints that were pushed there by hand are not purged; 'git ls-remote %s' lists them", l.name())
+	}
+	return errors.Join(os.Remove(stateFile(l.store, purgeFlag)), os.RemoveAll(stateFile(l.store, afreshFlag)))
+}
+
+func purgeRules(*workspace.Workspace) ([]byte, error) { return nil, nil }
+
+func adoptPurge(context.Context, *workspace.Workspace, []byte) error { return nil }

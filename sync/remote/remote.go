@@ -1,0 +1,87 @@
+// Package remote gets checkpoints and context to a destination and back: a git
+// remote, a folder, or anything that rclone reaches, encrypted or not.
+//
+// One destination holds many projects and many machines. Each clone writes only
+// its own part of it, so syncs do not conflict, and a checkpoint that is absent
+// on one side is never taken to be deleted: the ledger says what was dropped.
+package remote
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
+)
+
+// ErrNoDestination reports that the user has chosen nowhere to sync to.
+var ErrNoDestination = errors.New("no destination is connected")
+
+func noDestination() error {
+	return advice.With(ErrNoDestination, "choose one with 'git checkpoint connect <remote, URL, folder or drive>'")
+}
+
+// Options say how an operation may talk to the user. The zero value is silent.
+type Options struct {
+	Progress io.Writer // gets lines that end in \r or \n, each replacing the last
+	Ask      Asker     // nil when nobody is there; then git does not prompt either
+}
+
+// Asker puts questions to a person.
+type Asker interface {
+	Line(question string, secret bool) (string, error)
+	Choose(question string, options []string) (int, error)
+	// Terminal is for a program that asks questions of its own.
+	Terminal() (io.Reader, io.Writer)
+}
+
+// Report is what a sync did. It is meaningful beside an error too, since one
+// fault does not stop the rest.
+type Report struct {
+	Destination string           `json:"destination"` // without credentials
+	Sent        int              `json:"sent"`
+	Received    int              `json:"received"`
+	Dropped     int              `json:"dropped"`   // here, because another machine dropped them
+	Published   bool             `json:"published"` // something was written, if only context
+	Merged      bool             `json:"context_merged"`
+	Held        []Held           `json:"held"`
+	Newer       []syncstate.Work `json:"newer"`
+	Warnings    []string         `json:"warnings"`
+}
+
+// Held is a checkpoint that stays here, because it holds a file that has been
+// ignored since it was saved.
+type Held struct {
+	ID   git.ID `json:"id"`
+	Path string `json:"path"`
+}
+
+// Push sends the checkpoints, context and ledger that the destination lacks. If
+// the destination does not hold what this clone last sent, it pulls first.
+func Push(ctx context.Context, w *workspace.Workspace, opts Options) (Report, error) {
+	return exchange(ctx, w, opts, "push", func(l *link) error {
+		var pulled error
+		if l.mustCatchUp() {
+			pulled = l.pull(ctx)
+		}
+		return errors.Join(pulled, l.push(ctx))
+	})
+}
+
+// Pull fetches other machines' checkpoints and merges their context and ledger.
+// Of the working files, it changes only the generated blocks of tool files.
+func Pull(ctx context.Context, w *workspace.Workspace, opts Options) (Report, error) {
+	return exchange(ctx, w, opts, "pull", func(l *link) error { return l.pull(ctx) })
+}
+
+// Sync is Pull and then Push. With nothing new it takes one round trip.
+func Sync(ctx context.Context, w *workspace.Workspace, opts Options) (Report, error) {
+	return exchange(ctx, w, opts, "sync", func(l *link) error { return errors.Join(l.pull(ctx), l.push(ctx)) })
+}
+
+// Redact takes the credentials out of a destination, or of a text that names one.
+func Redact(destination string) string { return store.Redact(destination) }

@@ -1,0 +1,389 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// ResumeOptions say what to resume, and where.
+type ResumeOptions struct {
+	Options
+	Destination string // "" for the one in the settings
+	Dir         string // the new or empty folder to fill, when there is no workspace
+	Project     string // its key or name; "" to find it
+	Checkpoint  string // "" for the newest work that this clone has not seen
+	OnConflict  Resolution
+	DryRun      bool
+}
+
+// Resumed is what a resume did, or in a dry run would do.
+type Resumed struct {
+	Workspace *workspace.Workspace // with the destination in its settings; nil after a dry run in an empty folder
+	Project   string
+	From      Point   // zero if there was nothing new
+	Others    []Point // other machines' work that was not taken
+	Restored  workspace.Restored
+	Skipped   []refs.Skip // what the checkpoint lacks
+	Conflicts []string    // paths that now have conflict markers
+	Unmerged  git.ID      // their branch's tip, when ours has diverged from it and stayed
+	Shallow   bool        // a new repository's history stops where origin's begins
+	Warnings  []string
+}
+
+func (opts ResumeOptions) open(ctx context.Context, w *workspace.Workspace) (*destination, error) {
+	if opts.Destination != "" {
+		return openDestination(ctx, w, opts.Destination, ".", opts.Options)
+	}
+	settings, dir := config.Config{}, "."
+	var err error
+	if w != nil {
+		settings, dir = w.Config(), w.Root()
+	} else if settings, err = config.Load("", ""); err != nil {
+		return nil, err
+	}
+	if settings.Sync.Destination == "" {
+		return nil, advice.With(ErrNoDestination, "name it: 'git checkpoint resume <remote, URL, folder or drive>'")
+	}
+	return openDestination(ctx, w, settings.Sync.Destination, dir, opts.Options)
+}
+
+// Resume continues another machine's work in a workspace or, if w is nil, in a
+// new repository in opts.Dir. It brings the branch, which it never rewinds, the
+// files, staging and context, merges local edits with them, and connects the
+// destination. Undo takes it back. Setting up hooks is the caller's part.
+func Resume(ctx context.Context, w *workspace.Workspace, opts ResumeOptions) (Resumed, error) {
+	if w == nil {
+		if err := checkEmpty(opts.Dir); err != nil {
+			return Resumed{}, err
+		}
+	} else {
+		unlock, err := lockSync(ctx, w.Store(), opts.Options)
+		if err != nil {
+			return Resumed{}, err
+		}
+		defer unlock()
+	}
+	d, err := opts.open(ctx, w)
+	if err != nil {
+		return Resumed{}, err
+	}
+	defer d.close()
+	r := &resumption{ResumeOptions: opts, d: d}
+	if w == nil {
+		err = r.intoFolder(ctx)
+	} else {
+		err = r.intoClone(ctx, w)
+	}
+	return r.done, d.explain("resume from", err)
+}
+
+func checkEmpty(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot resume into '%s': %w", dir, disk.Cause(err))
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != ".DS_Store" && e.Name() != "lost+found" }) {
+		return advice.With(fmt.Errorf("'%s' is neither empty nor a git repository", dir), "name a new folder: 'git checkpoint resume <destination> <folder>'")
+	}
+	return nil
+}
+
+// resumption is one resume.
+type resumption struct {
+	ResumeOptions
+	d       *destination
+	all     wire.Listing
+	project Project
+	trial   bool // the repository is a scratch one
+	done    Resumed
+}
+
+// findProject reads all projects' manifests only if the clone's own is not there.
+func (r *resumption) findProject(ctx context.Context, ours, origin string) (err error) {
+	if r.all, err = r.d.survey(ctx); err != nil {
+		return err
+	}
+	if r.d.Key == nil && r.d.sync.Encrypt && Redact(r.d.sync.Destination) == r.d.name() {
+		return advice.With(errors.New("it is to be encrypted, but has no key"), "a sync on a machine that has the key puts it back")
+	}
+	listing := r.all
+	if key := cmp.Or(r.Project, ours); key != "" && len(r.d.Narrow(r.all, key).Slots) > 0 {
+		listing = r.d.Narrow(r.all, key)
+	}
+	projects, err := r.d.catalog(ctx, listing)
+	if len(projects) == 0 {
+		return cmp.Or(err, noCheckpoints())
+	} else if err != nil {
+		r.done.Warnings = append(r.done.Warnings, r.d.explain("read all of", err).Error())
+	}
+	r.project, err = chooseProject(projects, r.ResumeOptions, ours, origin)
+	r.done.Project = r.project.Key
+	return err
+}
+
+func (r *resumption) intoFolder(ctx context.Context) (err error) {
+	if err := r.findProject(ctx, "", ""); err != nil {
+		return err
+	}
+	point, err := r.choosePoint(nil, "", "", true)
+	if r.done.From = publicPoint(point); err != nil || r.DryRun && point.ID != "" {
+		return err
+	}
+	dir := r.Dir
+	if r.trial = r.DryRun; r.trial { // a name can only be looked up in a repository
+		dir = filepath.Join(r.d.Scratch, "trial")
+	}
+	_, statErr := os.Stat(dir)
+	defer func() {
+		if err != nil && r.done.Restored.Safety.ID == "" { // no file was written
+			_ = os.RemoveAll(filepath.Join(dir, ".git"))
+			if statErr != nil {
+				_ = os.Remove(dir)
+			}
+		}
+	}()
+	if _, err := git.Init(ctx, dir, git.InitOptions{Format: r.project.peers[0].Manifest.Format}); err != nil {
+		return err
+	}
+	w, err := workspace.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	unlock, err := lockSync(ctx, w.Store(), r.Options)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	l, err := r.link(w)
+	if err != nil {
+		return err
+	}
+	if err := r.take(ctx, l, point); err != nil || r.DryRun {
+		return err
+	}
+	shallow, err := l.repo.Shallow()
+	r.done.Shallow = len(shallow) > 0
+	return errors.Join(err, r.settle(ctx, l))
+}
+
+func (r *resumption) intoClone(ctx context.Context, w *workspace.Workspace) error {
+	l, err := newLink(w, r.d, r.d.Store.Place().Spec)
+	if err != nil {
+		return err
+	}
+	if err := r.findProject(ctx, l.project, originOf(l.repo, l.settings)); err != nil {
+		return err
+	}
+	if l, err = r.link(w); err != nil {
+		return err
+	}
+	branch, err := l.repo.Branch(ctx)
+	if err != nil {
+		return err
+	}
+	point, err := r.choosePoint(readLineage(l.store).all(), l.writer, branch, l.isBlank(ctx))
+	if err != nil {
+		return err
+	}
+	if point.ID != "" || r.Checkpoint != "" {
+		err = r.take(ctx, l, point)
+	}
+	if r.done.Workspace = w; err != nil || r.DryRun {
+		return err
+	}
+	if err := l.pull(ctx); err != nil {
+		r.done.Warnings = append(r.done.Warnings, r.d.explain("pull the rest from", err).Error())
+	}
+	return r.settle(ctx, l)
+}
+
+func (r *resumption) link(w *workspace.Workspace) (*link, error) {
+	l, err := newLink(w, r.d, r.d.Store.Place().Spec)
+	if err != nil {
+		return nil, err
+	}
+	if r.project.Key != wire.ByHand && r.project.Key != l.project {
+		l.project, l.journal = r.project.Key, journal{}
+	}
+	l.choose(r.all)
+	return l, nil
+}
+
+// choosePoint returns no point if there is nothing new, or if the checkpoint was
+// named in a way that only a repository can look up.
+func (r *resumption) choosePoint(seen []wire.Step, writer, branch string, blank bool) (wire.Point, error) {
+	points := r.project.points()
+	if named := withPrefix(slices.Clone(points), r.Checkpoint); len(r.Checkpoint) >= minPrefix && len(named) == 1 {
+		return named[0], nil
+	} else if r.Checkpoint != "" && r.Checkpoint != "latest" {
+		return wire.Point{}, nil
+	}
+	open := unseen(r.project.manifests(), seen, writer)
+	if r.project.Key == wire.ByHand && !slices.Contains(stepIDs(seen), points[0].ID) || blank && len(open) == 0 {
+		open = points[:1]
+	}
+	if busy := slices.DeleteFunc(slices.Clone(open), func(p wire.Point) bool { return p.Idle }); len(busy) > 0 {
+		open = busy
+	} else {
+		open = open[:min(len(open), 1)]
+	}
+	if len(open) == 0 {
+		return wire.Point{}, nil
+	}
+	chosen, err := open[0], error(nil)
+	onBranch := slices.DeleteFunc(slices.Clone(open), func(p wire.Point) bool { return p.Branch != branch })
+	switch {
+	case r.Checkpoint != "":
+	case blank && r.Ask != nil:
+		earlier := slices.DeleteFunc(points, func(p wire.Point) bool { return p.ID == chosen.ID || p.Kind == string(refs.KindSafety) })
+		chosen, err = askPoint(r.Ask, append([]wire.Point{chosen}, earlier...))
+	case blank || len(open) == 1: // an empty folder has nothing to lose by the newest
+	case r.Ask != nil:
+		chosen, err = askPoint(r.Ask, open)
+	case len(onBranch) == 1:
+		chosen = onBranch[0]
+	default:
+		var choices []string
+		for _, p := range open {
+			choices = append(choices, "  "+publicPoint(p).String())
+		}
+		err = advice.With(errors.New("several machines or worktrees have new work"), "give --checkpoint one of:\n%s", strings.Join(choices, "\n"))
+	}
+	for _, p := range open {
+		if lineOfPoint(p) != lineOfPoint(chosen) {
+			r.done.Others = append(r.done.Others, publicPoint(p))
+		}
+	}
+	return chosen, err
+}
+
+// take fetches a checkpoint and makes it the present state. Until that has
+// worked, it only adds objects.
+func (r *resumption) take(ctx context.Context, l *link, point wire.Point) error {
+	blank := l.isBlank(ctx)
+	cp, delivery, err := r.fetch(ctx, l, point.ID)
+	if err != nil {
+		return err
+	}
+	upstream, goal := point.Upstream, point.Goal
+	point = pointOf(cp)
+	point.Goal = goal
+	r.done.From, r.done.Skipped = publicPoint(point), cp.Skipped
+	if blank && !r.DryRun {
+		if err := addOrigin(ctx, l, r.project.Origin); err != nil {
+			return err
+		}
+	}
+	trails := readLineage(l.store)
+	ours, theirs := trails[l.store.Worktree()].present(), stepsBehind(r.project.manifests(), point)
+	join := joining{link: l, theirs: cp, resolution: r.OnConflict, blank: blank}
+	join.parted, _ = parting(line{l.writer, l.store.Worktree()}, ours, lineOfPoint(point), theirs)
+	if r.done.Restored, err = join.run(ctx, r.DryRun); err != nil {
+		return err
+	}
+	if r.done.Conflicts, r.done.Unmerged = join.conflicts, join.unmerged; r.DryRun {
+		return nil
+	}
+	trails[l.store.Worktree()] = trail{Steps: extend(ours, theirs, point, time.Now().UTC().Truncate(time.Millisecond)), Before: ours, Safety: r.done.Restored.Safety.ID}
+	err = disk.WriteJSON(stateFile(l.store, lineageFile), trails)
+	if delivery != nil {
+		err = errors.Join(err, l.merge(ctx, *delivery))
+	}
+	if join.created && strings.HasPrefix(upstream, "refs/heads/") && (l.settings.Get("remote.origin.url") != "" || blank && isPlainURL(r.project.Origin)) {
+		err = errors.Join(err, l.repo.SetConfig(ctx, "branch."+cp.Branch+".remote", "origin"), l.repo.SetConfig(ctx, "branch."+cp.Branch+".merge", upstream))
+	}
+	return err
+}
+
+// fetch gets one checkpoint. Its delivery, unless nil, is still to be merged.
+func (r *resumption) fetch(ctx context.Context, l *link, id git.ID) (refs.Checkpoint, *wire.Delivery, error) {
+	mayChange := !r.DryRun || r.trial
+	if id == "" {
+		for _, peer := range r.project.peers {
+			if !mayChange {
+				break
+			} else if err := l.receive(ctx, peer, wire.Want{Cut: true}); err != nil {
+				r.done.Warnings = append(r.done.Warnings, r.d.explain("read all of", err).Error())
+			}
+		}
+		cp, err := l.w.Resolve(ctx, r.Checkpoint)
+		return cp, nil, err
+	}
+	var failures []error
+	for _, peer := range r.project.holders(id) {
+		delivery, err := l.fetch(ctx, peer, wire.Want{Only: id, Cut: mayChange})
+		if err == nil && delivery.Waiting > 0 {
+			err = advice.With(fmt.Errorf("checkpoint %s rests on a commit that neither this clone nor origin has", id.Short()),
+				"fetch that commit, or resume into a new folder: 'git checkpoint resume %s <folder>'", r.d.name())
+		}
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		found, err := l.store.Read(ctx, id)
+		if err != nil {
+			return refs.Checkpoint{}, nil, err
+		}
+		return found[0], &delivery, nil
+	}
+	err := errors.Join(failures...)
+	if errors.Is(err, wire.ErrDamaged) || errors.Is(err, store.ErrMissing) {
+		err = advice.With(err, "a sync on the machine that wrote it mends this; or try an earlier checkpoint from --list")
+	}
+	return refs.Checkpoint{}, nil, err
+}
+
+// isPlainURL keeps a destination from making git run a program of its choice.
+func isPlainURL(url string) bool {
+	scheme, _, hasScheme := strings.Cut(url, "://")
+	if hasScheme {
+		return slices.Contains([]string{"https", "http", "ssh", "git", "file", "git+ssh"}, scheme) && !strings.ContainsAny(url, "\x00\r\n")
+	}
+	return url != "" && url[0] != '-' && !strings.Contains(url, "::") && !strings.ContainsAny(url, "\x00\r\n")
+}
+
+func addOrigin(ctx context.Context, l *link, url string) error {
+	if !isPlainURL(url) || l.settings.Get("remote.origin.url") != "" {
+		return nil
+	}
+	return l.repo.AddRemote(ctx, "origin", url)
+}
+
+// settle leaves the clone connected, and saves the state that it now starts from.
+func (r *resumption) settle(ctx context.Context, l *link) (err error) {
+	if spec := l.w.Config().Sync.Destination; spec != "" && Redact(spec) != l.name() && l.w.Config().Origin("sync.destination") == config.ScopeLocal {
+		// Reading from a place is no choice to send everything there.
+		r.done.Warnings = append(r.done.Warnings, fmt.Sprintf("the destination stays '%s'", Redact(spec)))
+	} else {
+		if g := l.Git(); g != nil && g.UsesBranches(l.Key.Folder(l.project)) {
+			err = config.Set(config.LocalFile(l.store.Dir), "sync.mode", modeBranch)
+		}
+		if err := errors.Join(err, l.keepOut(l.Store.Place().Path), l.remember(), l.finish(nil, false)); err != nil {
+			return err
+		}
+		r.done.Warnings = append(r.done.Warnings, l.cautions()...)
+	}
+	r.done.Warnings = append(r.done.Warnings, l.report.Warnings...)
+	if r.done.Workspace, err = workspace.Open(ctx, l.w.Root()); err != nil || r.done.From.ID == "" {
+		return err
+	}
+	_, err = r.done.Workspace.Save(ctx, workspace.SaveOptions{Kind: refs.KindResume, Message: "resumed " + r.done.From.ID.Short() + " from " + r.done.From.Machine})
+	return err
+}
