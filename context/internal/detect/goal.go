@@ -28,17 +28,21 @@ var (
 		`|welcome to your (?:\w+ ){1,2}(?:project|app)|this readme would normally|look at the nuxt|laravel is a web application framework` +
 		`|framework typescript starter|everything you need to run your app locally|a progressive node\.js framework|astro starter kit|lorem ipsum` +
 		`|^(?:my|a|the|new) (?:\w+ )?(?:project|app|package|description)\W*$|to make it easy for you to get started with gitlab|^todo\b|^tbd\b|no readme`)
-	// Notices, directions and credits.
-	aside = pattern(`(?i)^\W*(?:note|warning|important|caution|attention|notice|deprecated|update|news|status|disclaimer|tip|psa|nb|wip|new)\s*(?:[:!—-]|$)` +
-		`|^(?:please|see|read|visit|check (?:out|the docs)|by|click|follow|join|thanks|thank you|if|to \w+|for (?:more|full|the|a|an|details|docs|documentation|usage)|first|then|now|next|also|but|however|suppose|imagine|sometimes` +
-		`|you(?:'ll| can| will| need| may| should| must)|we(?:'re| are| have|'ve)|i(?:'m| am| have|'ve)? |here|there|looking for|try|feel free|make sure|table of contents|contents|copyright|©|\(c\)|licen[sc]e` +
-		`|install(?:ation|ing)?(?: (?:it|this|the|with|via|using|from|by)\b|\W*$|:)|usage|example|requires|requirements|documentation|docs|full|latest|current|version|v\d|author|maintain|written by|made (?:with|by)|built by|sponsor|support(?:ed)? (?:by|us|this)|brought to you|translations|english|star)\b` +
-		`|\b(?:npm|pnpm|yarn|bun|npx|pip3?|pipx|uv|cargo|go|brew|apt|apt-get|gem|composer|docker|conda|git) (?:install|i|add|get|run|require|pull|clone)\b|\bcurl -|^\$ |^(?:import|require)\W` +
+	// Notices, install lines and appeals, which are no goal wherever they stand.
+	notice = pattern(`(?i)^\W*(?:note|warning|important|caution|attention|notice|deprecated|update|news|status|disclaimer|tip|psa|nb|wip|new)\s*(?:[:!—]|- |$)` +
+		`|^(?:please|see|visit|thanks|thank you|table of contents|copyright|©|\(c\))\b|^install(?:ation|ing)?(?: (?:it|this|the|with|via|using|from|by)\b|\W*$|:)` +
+		`|\b(?:npm|pnpm|yarn|bun|npx|pip3?|pipx|uv|cargo|go|brew|apt|apt-get|gem|composer|docker|conda|git) (?:install|i|add|get|run|require|pull|clone)\b|\bcurl -|^\$ |^(?:import|require)(?:[({]| [{*"']| \S+ from ["'])` +
 		`|\b(?:is|been|now) (?:deprecated|archived|moved|renamed|unmaintained)|no longer|maintenance mode|(?:not|actively) maintained|licensed under|\bis licensed|released under|all rights reserved` +
-		`|work in progress|under (?:active|heavy) development|under construction|coming soon|contributions|pull requests are|(?:documentation|docs|reference) (?:is|are|can be)\b|can be (?:found|installed)|is available (?:at|on|in|here)` +
-		`|\b(?:sponsors?|donat(?:e|ion)|discord|hiring|readme|this document|this file|this guide|this branch)\b|https?://\S+$`)
+		`|work in progress|under (?:active|heavy) development|under construction|coming soon|contributions are|pull requests are|(?:documentation|docs|reference) (?:is|are|can be)\b|can be (?:found|installed)|is available (?:at|on|in|here)` +
+		`|\b(?:(?:our|my) (?:\w+ )?(?:sponsors?|discord)|(?:us|chat) on discord|sponsored by|(?:become a|consider|please) (?:sponsor|donat)\w*|(?:are|re) hiring|this (?:readme|document|file|guide|branch))\b|https?://\S+$`)
+	// How directions, credits and background start in a README.
+	direction = pattern(`(?i)^(?:read (?:the|more|about|this|on|it|our)|check (?:out|the docs)|by|click|follow (?:the|these|us|me)|join (?:the|our|us)|if|to \w+|for (?:more|full|the|a|an|details|docs|documentation|usage)` +
+		`|first,?|then|now|next,|also|but|however|although|before|suppose|imagine|sometimes|you(?:'ll| can| will| need| may| should| must)|we(?:'re| are| have|'ve)|i(?:'m| am| have|'ve)?|here(?:'s)?|there(?:'s)?` +
+		`|looking for|try|feel free|make sure|contents|licen[sc]e|usage|example|requires|requirements|(?:full |latest |current )?(?:documentation|docs|version|release)(?: (?:for|at|on|v?\d\S*))?:|(?:full|latest|current) (?:documentation|docs|api|version|release)` +
+		`|(?:documentation|docs) (?:for|at|on)|version \d\S*|v\d\S*|authors?|maintain(?:ed|ers?)|written by|made (?:with|by)|built by|sponsors?|support(?:ed)? (?:by|us|this)|brought to you|translations|star (?:this|us|the)` +
+		`|(?:\S+ ){1,3}(?:introduced|released|announced))(?:[:,]? |:?$)`)
 	selfReference = pattern(`(?i)^(?:package \S+ \w+s\b|(?:this|the) (?:\S+ ){0,2}?(?:package|library|project|module|tool|repo|repository|app|application|crate|plugin|service|program|extension|directory)` +
-		` (?:is (?:an?|the|for)|provides|implements|contains|offers|aims|helps|lets|allows|enables|holds|adds|defines)\b|this is (?:an?|the) |the (?:goal|aim|purpose) )`)
+		` (?:is (?:an?|the|for)|provides|implements|contains|offers|aims|helps|lets|allows|enables|holds|adds|defines|serves)\b|this is (?:an?|the) |the (?:goal|aim|purpose) )`)
 	nounPhrase = pattern(`(?i)^an? \S+ \S`)
 	background = pattern(`^(?:\S+ ){1,3}(?:are|is (?:to|not|hard)) `)
 	definition = pattern(`^(\S+) is an? `)
@@ -80,7 +84,7 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 		intro    = true
 	)
 	offer := func(b block, sentence string, weight float64) {
-		if weight > best.weight && isGoal(sentence) {
+		if weight > best.weight && isPitch(sentence) {
 			best = claim{kind: memory.KindIntent, text: sentence, weight: weight, witness: file, source: at(file, b.line)}
 		}
 	}
@@ -98,7 +102,7 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 			switch {
 			case aboutHeading().MatchString(s):
 				intro, opening = true, true
-			case headings == 1 && (b.level == 1 || best.weight == 0) && !aside().MatchString(s):
+			case headings == 1 && (b.level == 1 || best.weight == 0) && !isAside(s):
 				names = append(slices.Clip(names), strings.TrimSuffix(strings.Fields(s)[0], ":"), s)
 				if m != nil && wordCount(m[1]) >= 3 && readme {
 					offer(b, capital(m[1]), weightOpening-0.01)
@@ -118,11 +122,11 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 		}
 		all := sentences(s)
 		for i, sentence := range all[:min(len(all), 3)] {
-			if wordCount(sentence) < 4 && i+1 < len(all) && isGoal(all[i+1]) && !aside().MatchString(sentence) {
+			if wordCount(sentence) < 4 && i+1 < len(all) && isPitch(all[i+1]) && !isAside(sentence) {
 				sentence += " " + all[i+1]
 			}
 			switch {
-			case aside().MatchString(all[0]) && (i == 0 || b.quoted):
+			case isAside(all[0]) && (i == 0 || b.quoted):
 			case defines(sentence, names) && opening && i == 0, definesByName(sentence, names) && (best.weight < weightOpening || strings.Contains(sentence, " is a")):
 				offer(b, strings.TrimSuffix(sentence, ":"), weightDefinition)
 			case best.weight < weightOpening && selfReference().MatchString(sentence):
@@ -134,7 +138,7 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 				offer(b, sentence, weightAside)
 			}
 		}
-		opening = opening && !isGoal(all[0])
+		opening = opening && !isPitch(all[0])
 	}
 	if best.weight > 0 {
 		e.add(best)
@@ -143,9 +147,14 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 
 // isGoal rules out what cannot be a goal.
 func isGoal(s string) bool {
-	return wordCount(s) >= 3 && !strings.HasSuffix(s, "?") && !aside().MatchString(s) && !template().MatchString(s) &&
+	return wordCount(s) >= 3 && !strings.HasSuffix(s, "?") && !notice().MatchString(s) && !template().MatchString(s) &&
 		!strings.Contains(s, "](") && !strings.Contains(s, `="`)
 }
+
+func isAside(s string) bool { return notice().MatchString(s) || direction().MatchString(s) }
+
+// isPitch reports whether a sentence of a document could be its goal.
+func isPitch(s string) bool { return isGoal(s) && !direction().MatchString(s) }
 
 // defines reports whether a sentence has the form of a definition.
 func defines(s string, names []string) bool {

@@ -132,7 +132,8 @@ func (e *Evidence) claimRules(file string, blocks []block) {
 		}
 		for i, line := range lines {
 			c := claim{text: plain(line), weight: weightRule, witness: file, source: at(file, b.line+i)}
-			if len(c.text) > maxFact {
+			// What a colon leads to, such as a block of code, is not part of the fact.
+			if len(c.text) > maxFact || strings.HasSuffix(c.text, ":") {
 				c.text = firstSentence(c.text)
 			}
 			switch m := focusLabel().FindStringSubmatch(c.text); {
