@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -17,20 +18,27 @@ const (
 	catchUpCount  = 3
 )
 
-// CatchUp reads what conversations in this worktree have written since their
-// last hook, and those that no hook has reported. It does nothing in a worktree
-// where no agent's hook has ever run.
-func CatchUp(ctx context.Context, w *workspace.Workspace, formats []*transcript.Format) error {
+// CatchUp reads what the conversations in a worktree have written since their
+// last hooks, and looks for those that no hook has reported. It does nothing
+// where no agent's hook has ever run, and what goes wrong is only a warning.
+func CatchUp(ctx context.Context, w *workspace.Workspace) { readOn(ctx, w, transcript.Formats()) }
+
+// ReadOn is CatchUp without the search, and cheap enough to precede each save.
+func ReadOn(ctx context.Context, w *workspace.Workspace) { readOn(ctx, w, nil) }
+
+func readOn(ctx context.Context, w *workspace.Workspace, search []*transcript.Format) {
 	c := cacheOf(w)
 	if _, err := os.Stat(string(c)); err != nil {
-		return nil
+		return
 	}
 	unlock, err := c.lock(ctx)
-	if err != nil {
-		return err
+	if err == nil {
+		defer unlock()
+		err = c.catchUp(ctx, w, search, &state{})
 	}
-	defer unlock()
-	return c.catchUp(ctx, w, formats, &state{})
+	if err != nil && w.Warn != nil {
+		w.Warn(fmt.Errorf("cannot catch up on a conversation: %w", err))
+	}
 }
 
 // behind is a conversation whose transcript has news.
@@ -40,9 +48,9 @@ type behind struct {
 	modified time.Time
 }
 
-func (c cache) catchUp(ctx context.Context, w *workspace.Workspace, formats []*transcript.Format, except *state) error {
+func (c cache) catchUp(ctx context.Context, w *workspace.Workspace, search []*transcript.Format, except *state) error {
 	var errs []error
-	for _, b := range c.behind(w.Root(), formats, except) {
+	for _, b := range c.behind(w.Root(), search, except) {
 		at, err := b.read(w, b.format)
 		b.Task = cmp.Or(b.Task, w.ActiveTask())
 		errs = append(errs, err, b.store(ctx, w, at), c.save(b.state))
@@ -51,11 +59,12 @@ func (c cache) catchUp(ctx context.Context, w *workspace.Workspace, formats []*t
 }
 
 // behind returns those of the latest few conversations that have news, oldest first.
-func (c cache) behind(root string, formats []*transcript.Format, except *state) []behind {
+// It looks for unknown ones in the formats of search.
+func (c cache) behind(root string, search []*transcript.Format, except *state) []behind {
 	since := time.Now().Add(-catchUpWindow)
 	states := c.recent(since)
 	home, _ := os.UserHomeDir()
-	for _, format := range formats {
+	for _, format := range search {
 		for _, file := range format.Find(home, root, since, catchUpCount+1) {
 			i := slices.IndexFunc(states, func(s *state) bool { return s.Agent == format.Name && s.Session == file.Session })
 			if i < 0 {
@@ -65,6 +74,7 @@ func (c cache) behind(root string, formats []*transcript.Format, except *state) 
 		}
 	}
 	var all []behind
+	formats := transcript.Formats()
 	for _, s := range states {
 		i := slices.IndexFunc(formats, func(f *transcript.Format) bool { return f.Name == s.Agent })
 		info, err := os.Stat(s.Transcript)

@@ -30,12 +30,11 @@ type News struct {
 }
 
 // Follow takes in an event: it reads what is new in the transcript, and brings
-// the conversation's summary up to date. Formats are those in which other
-// conversations are looked for. What could be done is done even on an error.
+// the conversation's summary up to date. What could be done is done even on an error.
 //
 // If the agent needs the brief, Follow calls brief at the moment when the last
 // conversation in the context is the one that it has to go on from.
-func Follow(ctx context.Context, w *workspace.Workspace, e Event, formats []*transcript.Format, brief func(News)) (News, error) {
+func Follow(ctx context.Context, w *workspace.Workspace, e Event, brief func(News)) (News, error) {
 	f := follower{w: w, cache: cacheOf(w), event: e, now: time.Now(), brief: brief, news: News{Prompt: e.Prompt}, needsBrief: e.Kind == Start}
 	unlock, err := f.cache.lock(ctx)
 	if err != nil {
@@ -44,7 +43,7 @@ func Follow(ctx context.Context, w *workspace.Workspace, e Event, formats []*tra
 	}
 	defer unlock()
 	f.state = f.cache.load(e.Agent, cmp.Or(e.Session, "unknown"))
-	f.follow(ctx, formats)
+	f.follow(ctx)
 	return f.news, errors.Join(f.errs...)
 }
 
@@ -72,11 +71,11 @@ func (f *follower) giveBrief() {
 
 func (f *follower) check(err error) { f.errs = append(f.errs, err) }
 
-func (f *follower) follow(ctx context.Context, formats []*transcript.Format) {
+func (f *follower) follow(ctx context.Context) {
 	e, size := f.event, f.Size
 	goOn := e.Kind == Prompt && saysGoOn(e.Prompt)
 	if e.Kind == Start || goOn || e.Kind == Prompt && e.MayMissStart && !f.Briefed {
-		f.check(f.cache.catchUp(ctx, f.w, formats, f.state))
+		f.check(f.cache.catchUp(ctx, f.w, transcript.Formats(), f.state))
 	}
 	f.Transcript = cmp.Or(e.Transcript, f.Transcript)
 	at, err := f.read(f.w, e.Format)

@@ -39,6 +39,9 @@ type Format struct {
 	Patterns func(home, dir string) []string
 }
 
+// Formats returns the known formats, those that are easiest to tell first.
+func Formats() []*Format { return []*Format{Codex, Gemini, Antigravity, Windsurf, Cursor, Claude} }
+
 // Read brings the digest up to date with the transcript at path. A last line
 // that is still being written is left for the next call, and a file that was
 // rewritten is read afresh. New texts go through redact, which may be nil.
@@ -82,7 +85,7 @@ func Detect(path string) (*Format, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	known := []*Format{Codex, Gemini, Antigravity, Windsurf, Cursor, Claude}
+	known := Formats()
 	found, tries := -1, 0
 	_, err = records(f, 0, func(record string) bool {
 		found = slices.IndexFunc(known, func(format *Format) bool { return format.Match(record) })

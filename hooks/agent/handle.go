@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
 	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
 // handling is a call's work in one worktree.
@@ -29,6 +29,10 @@ type handling struct {
 // checkpoint carries it.
 func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (err error) {
 	if h.w, err = workspace.Open(ctx, dir); err != nil {
+		// Settings that cannot be read stop every save, and the user must know.
+		if repo, _ := git.Open(ctx, dir); repo != nil && githook.Enabled(repo) {
+			h.couldNotSave()
+		}
 		return err
 	}
 	repo := h.w.Store().Git
@@ -42,7 +46,7 @@ func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (e
 		}
 	}
 	h.news.Prompt = h.event.Prompt
-	for _, step := range []func(context.Context) error{h.follow, h.save, h.speak} {
+	for _, step := range []func(context.Context) error{h.follow, h.save, h.speak, h.leaveResumeFile} {
 		err = errors.Join(err, guard(func() error { return step(ctx) }))
 	}
 	return err
@@ -50,7 +54,7 @@ func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (e
 
 func (h *handling) follow(ctx context.Context) (err error) {
 	var briefErr error
-	h.news, err = conversation.Follow(ctx, h.w, h.event, formats(), func(news conversation.News) { briefErr = h.brief(ctx, news) })
+	h.news, err = conversation.Follow(ctx, h.w, h.event, func(news conversation.News) { briefErr = h.brief(ctx, news) })
 	return errors.Join(err, briefErr)
 }
 
@@ -85,13 +89,18 @@ func (h *handling) save(ctx context.Context) error {
 	}
 	saved, err := backup.Save(ctx, h.w, opts)
 	if err != nil {
-		if kind == conversation.Prompt {
-			h.notice = "git-checkpoint could not save your work. 'git checkpoint save' says why."
-		}
+		h.couldNotSave()
 		return err
 	}
 	h.saved = saved.Checkpoint
 	return conversation.RecordChecks(ctx, h.w, h.saved, h.event.Agent, h.news.Checks)
+}
+
+// couldNotSave tells the user, at the one point where every agent can.
+func (h *handling) couldNotSave() {
+	if h.event.Kind == conversation.Prompt {
+		h.notice = "git-checkpoint could not save your work. 'git checkpoint save' says why."
+	}
 }
 
 // speak passes on what there is to say besides the brief.
@@ -114,12 +123,13 @@ func (h *handling) brief(ctx context.Context, news conversation.News) error {
 	const bytesPerToken, forNotice = 4, 600
 	room := (h.agent.limit - len(news.Task) - forNotice) / bytesPerToken
 	opts := workspace.HandoffOptions{For: h.agent.Name, Budget: min(h.w.Config().Handoff.Budget, room), Inject: true}
-	if !slices.Contains(workspace.HandoffReaders(), opts.For) {
-		opts.For = "agent"
-	}
 	brief, err := h.w.Handoff(ctx, opts)
 	h.context = brief.Markdown
 	return err
+}
+
+func (h *handling) leaveResumeFile(ctx context.Context) error {
+	return conversation.UpdateResumeFile(ctx, h.w)
 }
 
 func (h *handling) howToGoOn() string {

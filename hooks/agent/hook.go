@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +14,6 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/clue"
 	"github.com/git-checkpoint/git-checkpoint/context/conversation"
-	"github.com/git-checkpoint/git-checkpoint/context/transcript"
-	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/logfile"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -100,7 +100,8 @@ func readEvent(ctx context.Context, stdin io.Reader) ([]byte, error) {
 	for len(data) <= maxEvent {
 		select {
 		case p := <-pieces:
-			if data = append(data, p.data...); p.err != nil {
+			data = append(data, p.data...)
+			if p.err != nil || bytes.HasSuffix(bytes.TrimSpace(p.data), []byte("}")) && json.Valid(data) {
 				return data, nil
 			}
 		case <-time.After(eventWait):
@@ -133,18 +134,4 @@ func logFailure(ctx context.Context, dir string, c call, failure error) {
 	if repo, err := git.Open(context.WithoutCancel(ctx), dir); err == nil && githook.Enabled(repo) {
 		logfile.Printf(logfile.File(LogPath(repo)), "%s %.60s: %v", c.agent.Name, c.hook, failure)
 	}
-}
-
-// CatchUp reads what the conversations in a worktree have written since their
-// last hooks, as when an agent stopped without one.
-func CatchUp(ctx context.Context, w *workspace.Workspace) error {
-	return conversation.CatchUp(ctx, w, formats())
-}
-
-func formats() []*transcript.Format {
-	var all []*transcript.Format
-	for _, a := range All() {
-		all = append(all, a.format)
-	}
-	return all
 }
