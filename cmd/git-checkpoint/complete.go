@@ -115,6 +115,8 @@ func (e *env) values(ctx context.Context, c *command, placeholder string) []stri
 		return strings.Split(placeholder, "|")
 	}
 	switch placeholder {
+	case "checkpoint":
+		return completeCheckpoints(ctx, e)
 	case "path", "file", "dir", "command":
 		return []string{offerFiles}
 	}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+// mention names a checkpoint within a sentence: its id, age and message.
+func (e *env) mention(cp refs.Checkpoint) string {
+	about := e.ago(cp.Time)
+	if cp.Message != "" {
+		about += ": " + text.Shorten(text.Line(cp.Message), 50)
+	}
+	return fmt.Sprintf("%s (%s)", cp.ID.Short(), about)
+}
+
+// printChanges lists files as 'git diff --name-status' does.
+func (e *env) printChanges(changes []workspace.FileChange) {
+	for _, change := range changes {
+		letter, s := "M", yellow
+		switch change.Status {
+		case "added":
+			letter, s = "A", green
+		case "deleted":
+			letter, s = "D", red
+		}
+		e.printf("%s  %s\n", e.paint(s, letter), showPath(change.Path))
+	}
+}
+
+// describeSkips gives a line for each reason: the paths, then why.
+func describeSkips(skips []refs.Skip) (lines []string) {
+	var reasons []refs.Reason
+	paths := map[refs.Reason][]string{}
+	for _, skip := range skips {
+		if paths[skip.Reason] == nil {
+			reasons = append(reasons, skip.Reason)
+		}
+		paths[skip.Reason] = append(paths[skip.Reason], skip.Path)
+	}
+	for _, reason := range reasons {
+		lines = append(lines, fmt.Sprintf("%s (%s)", showPaths(paths[reason]), text.Line(reason.Describe())))
+	}
+	return lines
+}
+
+// warnSkipped names what a save left out that the user may have wanted in.
+func (e *env) warnSkipped(skips []refs.Skip) {
+	for _, line := range describeSkips(slices.DeleteFunc(slices.Clone(skips), func(s refs.Skip) bool { return s.Reason.Expected() })) {
+		e.warnf("left out %s", line)
+	}
+}

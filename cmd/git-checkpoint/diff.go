@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+var diffCmd = command{
+	name:    "diff",
+	args:    "[<checkpoint> [<checkpoint>]] [-- <path>...]",
+	summary: "Compare a checkpoint with the files now, or with another",
+	about: `The default is the latest checkpoint. Unlike 'git diff', it includes files that
+are not tracked yet.`,
+	examples: []string{
+		"git checkpoint diff",
+		"git checkpoint diff turn --stat",
+		"git checkpoint diff latest~3 latest -- src",
+		"git checkpoint diff --context '@1 hour ago'",
+	},
+	group: groupEveryday,
+	bind: func(fs *pflag.FlagSet) action {
+		stat := fs.Bool("stat", false, "count the changed lines of each file")
+		names := fs.Bool("name-only", false, "only name the files")
+		ofContext := fs.Bool("context", false, "compare the context instead of the files")
+		exitCode := fs.Bool("exit-code", false, "exit 1 if there is a difference")
+		return func(ctx context.Context, e *env, args []string) error {
+			if *ofContext && (*stat || *names || len(e.afterDash) > 0) {
+				return usageErrorf("'--context' cannot be used with paths, '--stat' or '--name-only'")
+			}
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			from, err := e.checkpoint(ctx, w, firstOr(args, ""))
+			var to refs.Checkpoint
+			if err == nil && len(args) == 2 {
+				to, err = e.checkpoint(ctx, w, args[1])
+			}
+			if err != nil {
+				return err
+			}
+			flags, differs := e.diffFlags(), false
+			if *names {
+				flags = append(flags, "--name-only")
+			} else if *stat {
+				flags = append(flags, "--stat="+strconv.Itoa(max(e.width(), 80)))
+			}
+			if *ofContext {
+				differs, err = diffContext(ctx, e, w, from, to)
+			} else {
+				differs, err = diffFiles(ctx, e, w, from, to, flags)
+			}
+			if err == nil && differs && *exitCode {
+				return exitStatus(1)
+			}
+			return err
+		}
+	},
+}
+
+type diffJSON struct {
+	Files []workspace.FileChange `json:"files"`
+	Patch string                 `json:"patch"`
+}
+
+// diffFiles compares with the worktree when to is zero, as diffContext does.
+func diffFiles(ctx context.Context, e *env, w *workspace.Workspace, from, to refs.Checkpoint, flags []string) (differs bool, err error) {
+	opts := workspace.DiffOptions{Flags: flags}
+	if opts.Paths, err = e.paths(w, e.afterDash); err != nil {
+		return false, err
+	}
+	if to.ID == "" {
+		e.progress("Reading the files")
+		if to.Snapshot, err = w.Capture(ctx); err != nil {
+			return false, err
+		}
+		e.endProgress()
+		e.warnSkipped(to.Skipped)
+	}
+	var patch strings.Builder
+	if opts.Patch = &patch; !e.json {
+		e.page()
+		opts.Patch = e.patchWriter()
+	}
+	files, err := w.Diff(ctx, from.Snapshot, to.Snapshot, opts)
+	if err != nil {
+		return false, err
+	}
+	return len(files) > 0, e.report(diffJSON{files, patch.String()}, func() {})
+}
+
+func diffContext(ctx context.Context, e *env, w *workspace.Workspace, from, to refs.Checkpoint) (differs bool, err error) {
+	before, err := w.ContextAt(ctx, from)
+	if err != nil {
+		return false, err
+	}
+	var after *memory.Context
+	if to.ID == "" {
+		after, err = w.Context(ctx)
+	} else {
+		after, err = w.ContextAt(ctx, to)
+	}
+	if err != nil {
+		return false, err
+	}
+	changes := memory.Diff(before, after)
+	e.page()
+	return len(changes) > 0, e.report(changes, func() {
+		for _, change := range changes {
+			e.printf("%s: %q -> %q\n", change.Kind, change.Before, change.After)
+		}
+	})
+}

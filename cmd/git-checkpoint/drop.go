@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+var dropCmd = command{
+	name:    "drop",
+	args:    "<checkpoint>...",
+	summary: "Delete checkpoints",
+	about: `They go here and, with the next sync, everywhere. Until git's gc removes the
+objects, 'git restore --source=<id>' still reaches the files. To get rid of a
+secret, use 'purge'.`,
+	examples: []string{"git checkpoint drop latest~2"},
+	group:    groupCheckpoints,
+	bind: noFlags(func(ctx context.Context, e *env, names []string) error {
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		var dropped []refs.Checkpoint
+		for _, name := range names {
+			if strings.TrimSpace(name) == "" {
+				return usageErrorf("an empty string names no checkpoint")
+			}
+			cp, err := e.checkpoint(ctx, w, name)
+			if err != nil {
+				return err
+			}
+			if !slices.ContainsFunc(dropped, func(other refs.Checkpoint) bool { return other.ID == cp.ID }) {
+				dropped = append(dropped, cp)
+			}
+		}
+		if err := w.Drop(ctx, dropped...); err != nil {
+			return err
+		}
+		backup.Kick(ctx, w, false)
+		return e.report(droppedJSON{report.OfEach(dropped)}, func() {
+			for _, cp := range dropped {
+				e.notef("Dropped %s", e.mention(cp))
+			}
+		})
+	}),
+}
+
+type droppedJSON struct {
+	Dropped []*report.Checkpoint `json:"dropped"`
+}

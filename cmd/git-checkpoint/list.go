@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+var listCmd = command{
+	name:    "list",
+	aliases: []string{"log", "ls"},
+	args:    "[-- <path>...]",
+	summary: "List checkpoints, newest first",
+	about: `It shows this worktree's checkpoints and those fetched from other machines.
+With paths, it shows those in which one of the paths changed.`,
+	examples: []string{"git checkpoint list -n 10", "git checkpoint list -- src/resolver.go"},
+	group:    groupEveryday,
+	bind: func(fs *pflag.FlagSet) action {
+		limit := fs.UintP("max-count", "n", 0, "show at most this `number`")
+		all := fs.BoolP("all", "a", false, "include safety checkpoints and other worktrees'")
+		return func(ctx context.Context, e *env, _ []string) error {
+			if fs.Changed("max-count") && *limit == 0 {
+				return e.report([]listedJSON{}, func() {})
+			}
+			return list(ctx, e, workspace.ListOptions{Limit: int(min(*limit, 1<<30)), All: *all})
+		}
+	},
+}
+
+type listedJSON struct {
+	*report.Checkpoint
+	Name  string `json:"name,omitempty"`
+	Kept  bool   `json:"kept"`
+	Green bool   `json:"green"`
+}
+
+func toListedJSON(cp refs.Checkpoint, record memory.Record) listedJSON {
+	return listedJSON{report.Of(cp), record.Name(), record.Kept, record.Green()}
+}
+
+func list(ctx context.Context, e *env, opts workspace.ListOptions) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	if opts.Paths, err = e.paths(w, e.afterDash); err != nil {
+		return err
+	}
+	e.progress("Reading checkpoints")
+	checkpoints, err := w.List(ctx, opts)
+	if err != nil {
+		return err
+	}
+	ledger, err := w.Ledger(ctx)
+	if err != nil {
+		e.warn(err)
+	}
+	listed := make([]listedJSON, len(checkpoints))
+	for i, cp := range checkpoints {
+		listed[i] = toListedJSON(cp, ledger[cp.ID])
+	}
+	return e.report(listed, func() {
+		switch {
+		case len(checkpoints) > 0:
+			e.page()
+		case len(opts.Paths) > 0:
+			e.notef("No checkpoints change %s", showPaths(opts.Paths))
+		default:
+			e.notef("No checkpoints yet")
+			e.hintf("'git checkpoint save' makes one")
+		}
+		here := w.Store().Here()
+		for _, cp := range checkpoints {
+			e.printf("%s\n", e.checkpointLine(cp, ledger[cp.ID], here(cp)))
+		}
+	})
+}
+
+// checkpointLine is a checkpoint's row in a list.
+func (e *env) checkpointLine(cp refs.Checkpoint, record memory.Record, here bool) string {
+	words := []string{fmt.Sprintf("%s  %-14s  %s", e.paint(yellow, cp.ID.Short()), e.ago(cp.Time),
+		e.paint(dim, fmt.Sprintf("%-6s", text.Line(string(cp.Kind)))))}
+	if !here {
+		words = append(words, e.paint(cyan, "["+whereSaved(cp)+"]"))
+	}
+	if len(record.Names) > 0 {
+		words = append(words, e.paint(bold, "("+text.Line(strings.Join(record.Names, ", "))+")"))
+	} else if record.Kept {
+		words = append(words, e.paint(bold, "(kept)"))
+	}
+	if record.Green() {
+		words = append(words, e.paint(green, "[passed]"))
+	} else if len(record.Latest()) > 0 && !record.Latest()[len(record.Latest())-1].Passed() {
+		words = append(words, e.paint(red, "[failed]"))
+	}
+	words = append(words, text.Shorten(text.Line(cp.Message), 72))
+	return strings.TrimRight(strings.Join(words, " "), " ")
+}
+
+func whereSaved(cp refs.Checkpoint) string {
+	if cp.Worktree == "" {
+		return text.Line(cp.Machine)
+	}
+	return text.Line(cp.Machine + ":" + cp.Worktree)
+}
+
+func completeCheckpoints(ctx context.Context, _ *env) []string {
+	words := []string{"latest\tthe newest in this worktree", "last-green\tthe last that passed its tests", "turn\tbefore the last agent turn"}
+	w, err := workspace.Open(ctx, "")
+	if err != nil {
+		return words
+	}
+	checkpoints, _ := w.List(ctx, workspace.ListOptions{}) // a failure only means fewer candidates
+	ledger, _ := w.Ledger(ctx)
+	for i, cp := range checkpoints {
+		for _, name := range ledger[cp.ID].Names {
+			words = append(words, name+"\t"+cp.Message)
+		}
+		if i < 20 {
+			words = append(words, cp.ID.Short()+"\t"+cp.Message)
+		}
+	}
+	return words
+}

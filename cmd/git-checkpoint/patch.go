@@ -1,0 +1,60 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"strings"
+)
+
+// diffFlags are the options of 'git diff' that follow from how we print.
+func (e *env) diffFlags() []string {
+	if e.colour() {
+		return []string{"--color=always"}
+	}
+	return []string{"--color=never"}
+}
+
+// patchWriter is where a patch goes: byte for byte into a pipe, so that it can
+// be applied, and made harmless for a terminal.
+func (e *env) patchWriter() io.Writer {
+	if e.terminal() {
+		return &tamed{to: e.stdout}
+	}
+	return e.stdout
+}
+
+// tamed passes whole lines on with control characters as ^X, but for the escape
+// sequences that only set a colour. Git ends every line of a patch.
+type tamed struct {
+	to      io.Writer
+	pending []byte
+}
+
+func (t *tamed) Write(p []byte) (int, error) {
+	t.pending = append(t.pending, p...)
+	if !bytes.ContainsRune(p, '\n') {
+		return len(p), nil
+	}
+	end := bytes.LastIndexByte(t.pending, '\n') + 1
+	_, err := io.WriteString(t.to, tame(string(t.pending[:end])))
+	t.pending = append(t.pending[:0], t.pending[end:]...)
+	return len(p), err
+}
+
+func tame(lines string) string {
+	var b strings.Builder
+	for i, r := range lines {
+		rest, bracket := strings.CutPrefix(lines[i:], "\x1b[")
+		switch {
+		case r == '\n', r == '\t', bracket && strings.HasPrefix(strings.TrimLeft(rest, "0123456789;"), "m"):
+			b.WriteRune(r)
+		case r < ' ', r == 0x7f:
+			b.WriteString("^" + string(r^0x40))
+		case r >= 0x80 && r < 0xa0:
+			b.WriteRune('\ufffd')
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

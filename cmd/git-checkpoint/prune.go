@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+)
+
+var pruneCmd = command{
+	name:    "prune",
+	summary: "Thin out old automatic checkpoints",
+	about: `It leaves all of the last hour, then one an hour, a day and a week, within
+retention.max and retention.budget. It spares those saved with a message, kept
+ones, each worktree's newest and its last that passed, and safety checkpoints
+for a week. It also runs by itself. The space comes free with git's next gc.`,
+	examples: []string{"git checkpoint prune --dry-run", "git checkpoint prune --keep 20"},
+	group:    groupCheckpoints,
+	bind: func(fs *pflag.FlagSet) action {
+		var opts workspace.PruneOptions
+		keep := fs.Uint("keep", 0, "leave at most this `number`, besides those that are spared")
+		fs.BoolVarP(&opts.DryRun, "dry-run", "n", false, "list what would go")
+		return func(ctx context.Context, e *env, _ []string) error {
+			if fs.Changed("keep") {
+				opts.Keep = new(int(min(*keep, 1<<30)))
+			}
+			return prune(ctx, e, opts)
+		}
+	},
+}
+
+type prunedJSON struct {
+	Pruned    []*report.Checkpoint `json:"pruned"`
+	Remaining int                  `json:"remaining"`
+	DryRun    bool                 `json:"dry_run"`
+}
+
+func prune(ctx context.Context, e *env, opts workspace.PruneOptions) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	e.progress("Pruning")
+	pruned, err := w.Prune(ctx, opts)
+	if err != nil {
+		return err
+	}
+	if len(pruned.Dropped) > 0 && !opts.DryRun {
+		backup.Kick(ctx, w, false)
+	}
+	return e.report(prunedJSON{report.OfEach(pruned.Dropped), pruned.Remaining, opts.DryRun}, func() {
+		verb, here := "Pruned", w.Store().Here()
+		if opts.DryRun {
+			verb = "Would prune"
+			for _, cp := range pruned.Dropped {
+				e.printf("%s\n", e.checkpointLine(cp, memory.Record{}, here(cp)))
+			}
+		}
+		e.notef("%s %s, leaving %d", verb, plural(len(pruned.Dropped), "checkpoint"), pruned.Remaining)
+	})
+}

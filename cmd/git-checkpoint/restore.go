@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+var restoreCmd = command{
+	name:    "restore",
+	args:    "[<checkpoint>] [-- <path>...]",
+	summary: "Bring back a checkpoint's files, staging and context",
+	about: `HEAD stays where it is. What is there now goes into a safety checkpoint first,
+so 'undo' takes the restore back; a file that could not be saved is left alone.
+Decisions and notes made since the checkpoint stay. With no checkpoint named,
+it asks which.`,
+	examples: []string{
+		"git checkpoint restore turn",
+		"git checkpoint restore '@10 minutes ago' -- src/resolver.go",
+		"git checkpoint restore last-green --to ../green",
+	},
+	group: groupEveryday,
+	bind: func(fs *pflag.FlagSet) action {
+		var opts workspace.RestoreOptions
+		fs.BoolVarP(&opts.DryRun, "dry-run", "n", false, "show what would change")
+		fs.BoolVar(&opts.FilesOnly, "files-only", false, "leave the context as it is")
+		fs.BoolVar(&opts.ContextOnly, "context-only", false, "leave the files and staging as they are")
+		fs.StringVar(&opts.To, "to", "", "write the files into this new `dir` instead")
+		fs.StringVarP(&opts.Reason, "message", "m", "", "tell the next agent, in this `text`, why you went back")
+		return func(ctx context.Context, e *env, args []string) error {
+			if opts.ContextOnly && (opts.FilesOnly || opts.To != "" || len(e.afterDash) > 0) {
+				return usageErrorf("'--context-only' cannot be used with paths, '--files-only' or '--to'")
+			}
+			// An unset variable in a script must not turn into a restore of something else.
+			if fs.Changed("to") && opts.To == "" {
+				return usageErrorf("'--to' needs a folder")
+			}
+			if len(args) == 1 && strings.TrimSpace(args[0]) == "" {
+				return usageErrorf("an empty string names no checkpoint")
+			}
+			return restore(ctx, e, args, opts)
+		}
+	},
+}
+
+func restore(ctx context.Context, e *env, args []string, opts workspace.RestoreOptions) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	if opts.Paths, err = e.paths(w, e.afterDash); err != nil {
+		return err
+	}
+	var cp refs.Checkpoint
+	if len(args) == 0 {
+		cp, err = pickCheckpoint(ctx, e, w, opts.Paths)
+	} else {
+		cp, err = e.checkpoint(ctx, w, args[0])
+	}
+	if err != nil {
+		return err
+	}
+	e.progress("Restoring")
+	restored, err := w.Restore(ctx, cp, opts)
+	if err != nil {
+		return err
+	}
+	if opts.To == "" || opts.DryRun || e.json {
+		return e.reportRestore(restored, opts.DryRun)
+	}
+	e.warnLeft(restored)
+	e.notef("Wrote %s of %s into '%s'", plural(len(restored.Files), "file"), e.mention(cp), showPath(opts.To))
+	return nil
+}
+
+func pickCheckpoint(ctx context.Context, e *env, w *workspace.Workspace, paths []string) (refs.Checkpoint, error) {
+	if !e.interactive() {
+		return refs.Checkpoint{}, advice.With(usageErrorf("name the checkpoint to restore"),
+			"'git checkpoint list' shows them, and 'latest' is the newest")
+	}
+	recent, err := w.List(ctx, workspace.ListOptions{Limit: 15, Paths: paths})
+	if err != nil {
+		return refs.Checkpoint{}, err
+	}
+	if len(recent) == 0 {
+		return refs.Checkpoint{}, advice.With(errors.New("there is no checkpoint to choose from"), "'git checkpoint list --all' shows all that is saved")
+	}
+	present, err := w.Capture(ctx)
+	if err != nil {
+		return refs.Checkpoint{}, err
+	}
+	var options []string
+	for _, cp := range recent {
+		effect := "cannot be read"
+		if changes, err := w.Diff(ctx, present, cp.Snapshot, workspace.DiffOptions{Paths: paths}); err == nil {
+			effect = "changes " + plural(len(changes), "file")
+		}
+		options = append(options, strings.TrimSpace(fmt.Sprintf("%s  %-14s  %-16s  %s",
+			cp.ID.Short(), e.ago(cp.Time), effect, text.Shorten(text.Line(cp.Message), 40))))
+	}
+	chosen, err := e.choose(ctx, "Restore which checkpoint?", options)
+	return recent[chosen], err
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+// reportRestore is the result of restore, undo, revert and resume.
+func (e *env) reportRestore(r workspace.Restored, dryRun bool) error {
+	if e.json {
+		return e.report(report.OfRestore(r, dryRun), nil)
+	}
+	e.describeRestore(r, dryRun)
+	return nil
+}
+
+// describeRestore is reportRestore for people only.
+func (e *env) describeRestore(r workspace.Restored, dryRun bool) {
+	const mostFiles = 20
+	e.endProgress()
+	if dryRun || len(r.Files) <= mostFiles && !e.quiet {
+		e.printChanges(r.Files)
+	}
+	e.warnLeft(r)
+	if !r.Changed {
+		e.notef("Nothing to %s: there is no difference", r.Action)
+		if r.Differs.ID != "" {
+			e.hintf("the newest checkpoint that differs is %s", e.mention(r.Differs))
+		}
+		return
+	}
+	e.notef("%s: %s", e.restoreHeading(r, dryRun), restoreEffects(r))
+	switch r.Staging {
+	case refs.StagingHeadMoved:
+		e.notef("HEAD has moved since that checkpoint, so HEAD and the staging stay as they are")
+	case refs.StagingConflict:
+		e.notef("The staging stays as it is, because of unmerged files")
+	}
+	switch {
+	case r.Safety.ID == "" || dryRun:
+	case r.Action == "undo":
+		e.hintf("'git checkpoint undo' again redoes it")
+	default:
+		e.hintf("'git checkpoint undo' takes this back; the state before is %s", r.Safety.ID.Short())
+	}
+}
+
+func (e *env) restoreHeading(r workspace.Restored, dryRun bool) string {
+	verb := map[string]string{"restore": "Restored", "revert": "Reverted", "resume": "Resumed", "undo": "Undone", "redo": "Redone"}[r.Action]
+	if dryRun || verb == "" {
+		verb = "Would " + r.Action
+	}
+	if r.Action == "undo" || r.Action == "redo" || r.Checkpoint.ID == "" {
+		return verb
+	}
+	return verb + " " + e.mention(r.Checkpoint)
+}
+
+func restoreEffects(r workspace.Restored) string {
+	var effects []string
+	if len(r.Files) > 0 {
+		effects = append(effects, plural(len(r.Files), "file"))
+	}
+	if r.Staging == refs.StagingRestored {
+		effects = append(effects, "staging")
+	}
+	if r.Context {
+		effects = append(effects, "context")
+	}
+	if r.Head != nil {
+		effects = append(effects, strings.TrimSpace("HEAD to "+cmp.Or(text.Line(r.Head.Branch), r.Head.Commit.Short())))
+	}
+	return cmp.Or(strings.Join(effects, ", "), "no files")
+}
+
+func (e *env) warnLeft(r workspace.Restored) {
+	for _, line := range describeSkips(r.Left) {
+		e.warnf("left alone %s", line)
+	}
+}

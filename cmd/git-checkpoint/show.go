@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+var showCmd = command{
+	name:    "show",
+	args:    "[<checkpoint>]",
+	summary: "Describe one checkpoint",
+	about: `It says when and where the checkpoint was saved, which files changed since the
+one before it, and what it left out. The default is the latest.`,
+	examples: []string{"git checkpoint show", "git checkpoint show -p latest~2", "git checkpoint show --context"},
+	group:    groupCheckpoints,
+	bind: func(fs *pflag.FlagSet) action {
+		patch := fs.BoolP("patch", "p", false, "show the changed lines too")
+		onlyContext := fs.Bool("context", false, "print its context.yaml instead")
+		return func(ctx context.Context, e *env, args []string) error {
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			cp, err := e.checkpoint(ctx, w, firstOr(args, ""))
+			if err != nil {
+				return err
+			}
+			if !*onlyContext {
+				return show(ctx, e, w, cp, *patch)
+			}
+			c, err := w.ContextAt(ctx, cp)
+			if err != nil {
+				return err
+			}
+			e.page()
+			return e.report(c, func() { e.printf("%s", text.Printable(string(c.Marshal()))) })
+		}
+	},
+}
+
+type shownJSON struct {
+	listedJSON
+	Files   []workspace.FileChange `json:"files"` // since the checkpoint before it
+	Staged  bool                   `json:"staged"`
+	Skipped []refs.Skip            `json:"skipped"`
+	Runs    []memory.Run           `json:"runs"`
+	Patch   string                 `json:"patch,omitempty"`
+}
+
+func show(ctx context.Context, e *env, w *workspace.Workspace, cp refs.Checkpoint, patch bool) error {
+	previous, err := w.Previous(ctx, cp)
+	if err != nil {
+		return err
+	}
+	ledger, err := w.Ledger(ctx)
+	if err != nil {
+		return err
+	}
+	record, lines, opts := ledger[cp.ID], new(strings.Builder), workspace.DiffOptions{}
+	if patch && e.json {
+		opts.Patch, opts.Flags = lines, e.diffFlags()
+	}
+	files, err := w.Diff(ctx, previous.Snapshot, cp.Snapshot, opts)
+	if err != nil {
+		return err
+	}
+	if e.json {
+		return e.printJSON(shownJSON{toListedJSON(cp, record), files, cp.Index != "", orEmpty(cp.Skipped), orEmpty(record.Latest()), lines.String()})
+	}
+	e.page()
+	e.printHeader(cp, record)
+	since := cmp.Or(previous.ID, previous.Base).Short()
+	if since == "" {
+		e.printf("\n%s\n", plural(len(files), "file"))
+	} else {
+		e.printf("\n%s changed since %s\n", plural(len(files), "file"), since)
+	}
+	if e.printChanges(files); !patch || len(files) == 0 {
+		return nil
+	}
+	e.printf("\n")
+	_, err = w.Diff(ctx, previous.Snapshot, cp.Snapshot, workspace.DiffOptions{Patch: e.patchWriter(), Flags: e.diffFlags()})
+	return err
+}
+
+func (e *env) printHeader(cp refs.Checkpoint, record memory.Record) {
+	field := func(name, value string) {
+		if value != "" {
+			e.printf("%-9s %s\n", name+":", text.Line(value))
+		}
+	}
+	e.printf("%s\n", e.paint(yellow, "checkpoint "+string(cp.ID)))
+	field("Date", fmt.Sprintf("%s (%s)", cp.Time.Local().Format("Mon Jan 2 15:04:05 2006 -0700"), e.ago(cp.Time)))
+	field("Kind", strings.TrimSpace(string(cp.Kind)+" "+cp.Agent))
+	base := cmp.Or(cp.Branch, "detached") + " at " + cp.Base.Short()
+	if cp.Base == "" {
+		base = cp.Branch + ", before its first commit"
+	}
+	if cp.Index != "" {
+		base += ", with staged changes"
+	}
+	field("Branch", base)
+	field("Machine", whereSaved(cp))
+	field("Task", cp.Task)
+	if record.Kept {
+		field("Kept", cmp.Or(strings.Join(record.Names, ", "), "yes"))
+	}
+	for _, run := range record.Latest() {
+		if run.Passed() {
+			field("Passed", run.Command)
+		} else {
+			field("Failed", run.Command)
+		}
+	}
+	for _, line := range describeSkips(cp.Skipped) {
+		field("Left out", line)
+	}
+	if cp.Message != "" {
+		e.printf("\n    %s\n", strings.ReplaceAll(text.Printable(cp.Message), "\n", "\n    "))
+	}
+}

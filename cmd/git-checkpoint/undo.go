@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+)
+
+var undoCmd = command{
+	name:    "undo",
+	summary: "Take back the last restore, revert or resume",
+	about: `It touches only the paths that were changed then, and saves what is there now
+first. Run again, it redoes. It also settles a restore that was cut off.`,
+	examples: []string{"git checkpoint undo"},
+	group:    groupEveryday,
+	bind: func(fs *pflag.FlagSet) action {
+		dryRun := fs.BoolP("dry-run", "n", false, "show what would change")
+		return func(ctx context.Context, e *env, _ []string) error {
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			e.progress("Restoring")
+			restored, err := w.Undo(ctx, *dryRun)
+			if err != nil {
+				return err
+			}
+			return e.reportRestore(restored, *dryRun)
+		}
+	},
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+var verifyCmd = command{
+	name:    "verify",
+	summary: "Prove that every checkpoint can be restored",
+	about: `It reads every file, staging tree and note of every checkpoint, and checks each
+against its id. It names the checkpoints that are damaged, and then exits 1.`,
+	examples: []string{"git checkpoint verify"},
+	group:    groupCheckpoints,
+	bind: func(fs *pflag.FlagSet) action {
+		return func(ctx context.Context, e *env, _ []string) error {
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			e.progress("Verifying")
+			verified, err := w.Verify(ctx)
+			if err != nil {
+				return err
+			}
+			err = e.report(verified, func() {
+				for _, d := range verified.Damaged {
+					e.printf("%s %s: %s\n", e.paint(red, d.ID.Short()), text.Line(d.Ref), text.Line(d.Problem))
+				}
+				e.printf("%s checked, %d damaged\n", plural(verified.Checkpoints, "checkpoint"), len(verified.Damaged))
+			})
+			if err != nil || len(verified.Damaged) == 0 {
+				return err
+			}
+			e.hintf("'git checkpoint doctor --fix' sets broken refs aside, and 'git checkpoint drop <id>' deletes a checkpoint")
+			return exitStatus(1)
+		}
+	},
+}
