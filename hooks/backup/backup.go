@@ -13,6 +13,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/detach"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
 )
 
 // Save saves a checkpoint, with the watcher's help if one runs, and starts the
@@ -67,7 +68,8 @@ func Behind(ctx context.Context, w *workspace.Workspace) bool {
 	if !automatic(w) {
 		return false
 	}
-	return queueOf(w).owesSync()
+	state, err := remote.Status(ctx, w)
+	return err != nil || state.Pending
 }
 
 // Flush syncs at once and waits for the outcome, for a process whose end may take

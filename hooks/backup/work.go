@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
 )
 
 const (
@@ -86,7 +87,11 @@ func (q queue) sync(ctx context.Context, w *workspace.Workspace) error {
 		return nil
 	}
 	if err == nil {
-		err = errors.ErrUnsupported
+		var report remote.Report
+		if report, err = remote.Sync(ctx, w, remote.Options{}); err == nil {
+			q.logf("synced: sent %d, received %d", report.Sent, report.Received)
+			this.Failures = 0
+		}
 	}
 	if !q.has(syncBegun) { // halted, or the repository is gone
 		return err

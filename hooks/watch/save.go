@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// learnEvery is the least time between two refreshes of the detected context.
-	learnEvery = 10 * time.Minute
 	// lastPush is how long an ending watcher waits for its push.
 	lastPush = 20 * time.Second
 	// namedSkips is how many paths that a save newly leaves out are logged.
@@ -53,8 +51,7 @@ func (r *watcher) save(ctx context.Context, mayLearn bool) (made bool, err error
 	if settingsErr == nil {
 		r.adopt(w)
 	}
-	// Learning comes first, so that what it writes causes no save of its own.
-	if mayLearn && r.unlearned && time.Since(r.learned) > learnEvery {
+	if mayLearn {
 		r.learn(ctx)
 	}
 	began := time.Now()
@@ -68,7 +65,6 @@ func (r *watcher) save(ctx context.Context, mayLearn bool) (made bool, err error
 		r.logf("saved %s in %v", cp.ID.Short(), time.Since(began).Round(time.Millisecond))
 		r.logSkips(cp.Skipped)
 	}
-	r.unlearned = r.unlearned || !cp.SameFiles(r.saved)
 	r.saved, r.senses.seen = cp.Snapshot, cp.Snapshot
 	r.record.LastSave, r.record.LastCheckpoint = cp.Time, cp.ID
 	if settingsErr != nil {
@@ -91,10 +87,6 @@ func (r *watcher) logSkips(skipped []refs.Skip) {
 	if len(fresh) > namedSkips {
 		r.logf("left out %d more, which 'git checkpoint status' names", len(fresh)-namedSkips)
 	}
-}
-
-func (r *watcher) learn(ctx context.Context) {
-	r.learned, r.unlearned = time.Now(), false
 }
 
 // end saves and pushes one last time. A watcher that takes over will push.

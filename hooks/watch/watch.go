@@ -38,8 +38,7 @@ type watcher struct {
 	schedule        schedule
 	senses          senses
 	saved           refs.Snapshot // the last checkpoint's
-	learned         time.Time     // when the detected context was last refreshed
-	unlearned       bool          // files have changed since
+	learner         learner
 	record, written record
 }
 
@@ -70,6 +69,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) error {
 	r.publish()
 	r.begin(work)
 	ending := r.loop(work, ctx.Done())
+	r.learner.stop()
 	r.deafen()
 	if r.gone() {
 		r.logf("stopped, because the worktree or its git directory is gone")

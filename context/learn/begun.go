@@ -1,0 +1,19 @@
+package learn
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+// Begun reports whether this worktree or the main one has had a refresh, as it
+// has after init. Until then nobody has asked for guesses in their tool files.
+func Begun(w *workspace.Workspace) bool {
+	for _, path := range []string{statePath(w), filepath.Join(w.Store().Dir, filepath.Base(statePath(w)))} {
+		if _, err := os.Stat(path); err == nil {
+			return true
+		}
+	}
+	return false
+}
