@@ -209,10 +209,14 @@ func (s *scrubber) blob(id git.ID) (git.ID, error) {
 func (s *scrubber) nameDropped(snapshot *Snapshot) {
 	var skips []Skip
 	for path := range s.dropped {
-		if i := slices.IndexFunc(s.Paths, func(dir string) bool { return dir != path && within(path, dir) }); i >= 0 {
-			path = s.Paths[i] + "/"
+		skip := Skip{Path: path, Reason: ReasonExcluded}
+		switch i := slices.IndexFunc(s.Paths, func(dir string) bool { return within(path, dir) }); {
+		case i < 0: // nobody ruled this file out, so its absence is worth a warning
+			skip.Reason = ReasonSecret
+		case s.Paths[i] != path:
+			skip.Path = s.Paths[i] + "/"
 		}
-		skips = append(skips, Skip{Path: path, Reason: ReasonExcluded})
+		skips = append(skips, skip)
 	}
 	snapshot.Skipped = slices.DeleteFunc(withSkips(snapshot.Skipped, skips), func(skip Skip) bool { return s.inName(skip.Path) })
 	gone := func(path string) bool { return s.dropped[path] }

@@ -132,5 +132,8 @@ func (r *Rules) Covering(path string) string {
 // HasTexts reports whether any text is kept out.
 func (r *Rules) HasTexts() bool { return len(r.texts) > 0 }
 
+// Texts counts the texts that are kept out.
+func (r *Rules) Texts() int { return len(r.texts) }
+
 // Empty reports whether nothing is kept out.
 func (r *Rules) Empty() bool { return len(r.paths)+len(r.texts) == 0 }

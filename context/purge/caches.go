@@ -1,0 +1,80 @@
+package purge
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/purged"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// forgetCaches deletes, in every worktree, the state that quotes files or
+// conversations and can be made again, and takes texts out of the logs.
+func (j *job) forgetCaches(ctx context.Context) error {
+	store := j.w.Store()
+	err := store.ForgetCaches(ctx)
+	for _, dir := range store.StateDirs() {
+		for _, name := range []string{"cache", "conversations", "detect.json", "handoff.md", "secrets-clean.json", "secrets-named.json"} {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+		}
+	}
+	j.stateFiles(func(path string, clean []byte) {
+		// In place, since a watcher may have it open.
+		if name := filepath.Base(path); name == "log" || name == "log"+filepath.Ext(name) {
+			err = errors.Join(err, os.WriteFile(path, clean, 0o600))
+		}
+	})
+	return err
+}
+
+// stateFiles calls found for each file of local state that holds a purged text.
+func (j *job) stateFiles(found func(path string, clean []byte)) {
+	if !j.rules.HasTexts() {
+		return
+	}
+	const maxSize = 64 << 20
+	for _, dir := range j.w.Store().StateDirs() {
+		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil {
+				return nil //nolint:nilerr // another process may have removed it
+			}
+			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= maxSize {
+				data, _ := os.ReadFile(path)
+				if clean, holds := j.rules.Scrub(data); holds {
+					found(path, clean)
+				}
+			}
+			return nil
+		})
+	}
+}
+
+// seen spares each sync from looking at every checkpoint again. It is a cache.
+type seen struct {
+	Rules       string   `json:"rules"`
+	Checkpoints []git.ID `json:"checkpoints"`
+}
+
+func seenFile(store *refs.Store) string { return purged.File(store.Dir) + "-seen.json" }
+
+// readSeen returns nil unless these very rules have been applied before.
+func readSeen(store *refs.Store, rules *purged.Rules) map[git.ID]bool {
+	s, err := disk.ReadJSON[seen](seenFile(store))
+	if err != nil || s.Rules != string(rules.Marshal()) {
+		return nil
+	}
+	clean := make(map[git.ID]bool, len(s.Checkpoints))
+	for _, id := range s.Checkpoints {
+		clean[id] = true
+	}
+	return clean
+}
+
+func writeSeen(store *refs.Store, rules *purged.Rules, clean []git.ID) error {
+	return disk.WriteJSON(seenFile(store), seen{string(rules.Marshal()), clean})
+}

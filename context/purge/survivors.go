@@ -1,0 +1,88 @@
+package purge
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/purged"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+// Survivor is a place that a purge does not reach.
+type Survivor struct {
+	Place  string   `json:"place"`           // one word, for programs
+	Advice string   `json:"advice"`          // what it is, and what to do about it
+	Found  []string `json:"found,omitempty"` // the files or commits there that are known to hold a copy
+}
+
+// Survivors lists where copies of the target are, or may be, once it is purged.
+func Survivors(ctx context.Context, w *workspace.Workspace, target Target) ([]Survivor, error) {
+	j := job{w: w, rules: new(purged.Rules)}
+	target.set(j.rules, true)
+	files, history, err := j.inProject(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	var state []string
+	j.stateFiles(func(path string, _ []byte) { state = append(state, path) })
+	var survivors []Survivor
+	add := func(applies bool, place, advice string, found ...string) {
+		if applies {
+			for i := range found {
+				found[i] = j.rules.ScrubText(found[i])
+			}
+			survivors = append(survivors, Survivor{place, advice, found})
+		}
+	}
+	global, _ := workspace.GlobalContext()
+	attributes, _ := os.ReadFile(w.Store().Git.Path(".gitattributes"))
+	synced := w.Config().Sync.Destination != ""
+
+	add(len(files) > 0, "worktree", "your own files, which a purge never changes; checkpoints leave out their changes while they hold it", files...)
+	add(len(history) > 0, "history", "the project's commits, which checkpoints rest on and take to the destination; 'git filter-repo' rewrites them", history...)
+	add(len(history) == 0 && target.Text != "", "history", "older commits, other branches and the stash, which were not searched")
+	add(len(state) > 0, "state", "local state; edit or delete it", state...)
+	add(global != nil && string(j.note(global.Marshal())) != string(global.Marshal()), "global-notes",
+		"your global notes; 'git checkpoint context remove <id>' removes one")
+	add(true, "objects", "unreachable objects in this repository, until 'git gc --prune=now' (run it while no other git command does)")
+	add(strings.Contains(string(attributes), "filter=lfs"), "lfs", "git-lfs's local store, until 'git lfs prune'")
+	add(synced, "host", "the destination's unreachable objects, caches, old versions and backups, until its host clears them")
+	add(synced, "clones", "other machines, until each syncs and then runs 'git gc --prune=now'")
+	add(true, "copies", "exported bundles, branches made from checkpoints, briefs written to files, and agents' own transcripts")
+	return survivors, nil
+}
+
+// inProject returns the working files that hold the target, and for a path the
+// commits that do, or for a text the files of HEAD.
+func (j *job) inProject(ctx context.Context, target Target) (files, history []string, err error) {
+	repo := j.w.Store().Git
+	if len(target.Paths) > 0 {
+		for _, path := range target.Paths {
+			if _, err := os.Lstat(repo.Path(path)); err == nil {
+				files = append(files, path)
+			}
+		}
+		commits, err := repo.CommitsTouching(ctx, 20, target.Paths...)
+		for _, id := range commits {
+			history = append(history, id.Short())
+		}
+		return files, history, err
+	}
+	// Git searches by line, and the longest says the most.
+	line := slices.MaxFunc(strings.Split(target.Text, "\n"), func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	if files, err = repo.FilesWith(ctx, "", line); err != nil {
+		return nil, nil, err
+	}
+	head, err := repo.Resolve(ctx, "HEAD")
+	if err != nil || head == "" {
+		return files, nil, err
+	}
+	history, err = repo.FilesWith(ctx, head, line)
+	for i, path := range history {
+		history[i] = "HEAD:" + path
+	}
+	return files, history, err
+}

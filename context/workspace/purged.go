@@ -1,0 +1,33 @@
+package workspace
+
+import (
+	"context"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/purged"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+// withoutPurged takes purged texts out of a text. The rules are read afresh, so
+// that a watcher or a server heeds a purge at once. If they cannot be read,
+// saves fail and say so.
+func (w *Workspace) withoutPurged(text string) string {
+	rules, err := purged.Load(w.store.Dir)
+	if err != nil {
+		return text
+	}
+	return rules.ScrubText(text)
+}
+
+// screenPurged leaves out each changed file that holds a purged text. Saving it
+// without the text would let a restore overwrite bytes that no checkpoint holds.
+func (w *Workspace) screenPurged(ctx context.Context, snapshot refs.Snapshot) (refs.Snapshot, error) {
+	rules, err := purged.Load(w.store.Dir)
+	if err != nil || !rules.HasTexts() {
+		return snapshot, err
+	}
+	scrubbed, err := w.store.Scrub(ctx, refs.Unwanted{Text: rules.Scrub, LeaveOut: true}, snapshot)
+	if err != nil {
+		return snapshot, err
+	}
+	return scrubbed[0].Snapshot, nil
+}
