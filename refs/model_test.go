@@ -1,0 +1,196 @@
+package refs
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
+)
+
+// anyPath draws from few names, so that files, folders and links take each other's places.
+func anyPath(names ...string) *rapid.Generator[string] {
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(names), 1, 3), func(parts []string) string { return strings.Join(parts, "/") })
+}
+
+// clear makes room for a new thing at name.
+func (p *project) clear(name string) string {
+	if blocker := blockedAbove(p.Git.Root, name); blocker != "" {
+		p.must(os.Remove(p.Git.Path(blocker)))
+	}
+	path := p.Git.Path(name)
+	p.must(os.RemoveAll(path))
+	p.must(os.MkdirAll(filepath.Dir(path), 0o777))
+	return path
+}
+
+// fileSteps are what editors, shells and agents do to a worktree.
+func (p *project) fileSteps(paths *rapid.Generator[string]) map[string]func(*rapid.T) {
+	contents := rapid.SampledFrom([]string{"", "one\n", "two\n", "one\r\n", "one\r\ntwo\n", "\x00\r\n", strings.Repeat("long\n", 40)})
+	existing := func(t *rapid.T) string {
+		names := sortedKeys(p.files())
+		if len(names) == 0 {
+			t.Skip("no files")
+		}
+		return rapid.SampledFrom(names).Draw(t, "file")
+	}
+	create := func(t *rapid.T) {
+		p.must(os.WriteFile(p.clear(paths.Draw(t, "path")), []byte(contents.Draw(t, "content")), 0o666))
+	}
+	return map[string]func(*rapid.T){
+		"create": create, "create too": create,
+		"overwrite": func(t *rapid.T) {
+			if path := p.Git.Path(existing(t)); statcache.Lstat(path).Kind == statcache.File {
+				p.must(os.WriteFile(path, []byte(contents.Draw(t, "content")), 0o666))
+			}
+		},
+		"chmod": func(t *rapid.T) {
+			if path := p.Git.Path(existing(t)); statcache.Lstat(path).Kind == statcache.File {
+				p.must(os.Chmod(path, rapid.SampledFrom([]os.FileMode{0o644, 0o755}).Draw(t, "mode")))
+			}
+		},
+		"link":   func(t *rapid.T) { p.must(os.Symlink(paths.Draw(t, "target"), p.clear(paths.Draw(t, "path")))) },
+		"folder": func(t *rapid.T) { p.must(os.Mkdir(p.clear(paths.Draw(t, "path")), 0o777)) },
+		"remove": func(t *rapid.T) { p.clear(existing(t)) },
+		"move": func(t *rapid.T) {
+			from, _, _ := strings.Cut(existing(t), "/")
+			aside := filepath.Join(p.Git.GitDir, "aside")
+			p.must(os.Rename(p.Git.Path(from), aside))
+			p.must(os.Rename(aside, p.clear(paths.Draw(t, "path"))))
+		},
+		"stage": func(t *rapid.T) {
+			p.sh("git --literal-pathspecs add -f -- '" + existing(t) + "' 2>/dev/null")
+		},
+		"stage all": func(*rapid.T) { p.sh("git add -A 2>/dev/null") },
+		"commit":    func(*rapid.T) { p.sh("git commit -q --allow-empty -m step") },
+	}
+}
+
+func sortedKeys(m map[string]string) []string { return slices.Sorted(maps.Keys(m)) }
+
+const modelStart = `mkdir -p a/b; echo one >a/b/c; echo two >a/c; echo one >c; git add -A; git commit -qm base; `
+
+var lineEndingSetups = []string{
+	"", "", "git config core.autocrlf true", "git config core.autocrlf input",
+	"echo '* text=auto' >.git/info/attributes", "echo '* text eol=crlf' >.git/info/attributes",
+}
+
+// Whatever happens to the files, a restore gives back what was saved, and an undo
+// what the restore replaced.
+func TestRestoreAndUndoFollowTheModel(t *testing.T) {
+	t.Parallel()
+	type state struct {
+		cp          Checkpoint
+		files       map[string]string
+		index, head string
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		p := newProject(t, modelStart+rapid.SampledFrom(lineEndingSetups[:5]).Draw(t, "set-up"))
+		look := func() state {
+			return state{files: p.files(), index: p.sh("git ls-files -s"), head: p.sh("git rev-parse HEAD")}
+		}
+		expect := func(want state, index string) {
+			if got := look(); !maps.Equal(got.files, want.files) || got.index != index {
+				t.Fatalf("files %v\n want %v\nindex %s\n want %s", got.files, want.files, got.index, index)
+			}
+		}
+		var saved []state
+		steps := p.fileSteps(anyPath("a", "b", "c", "d e", ":*é"))
+		steps["save"] = func(*rapid.T) {
+			now := look()
+			now.cp = p.save()
+			expect(now, now.index)
+			saved = append(saved, now)
+		}
+		steps["restore"] = func(t *rapid.T) {
+			target, before := rapid.SampledFrom(saved).Draw(t, "checkpoint"), look()
+			if target.head != before.head {
+				target.index = before.index
+			}
+			done := p.restore(target.cp)
+			expect(target, target.index)
+			if done.Changed() && rapid.Bool().Draw(t, "undo") {
+				p.undo()
+				expect(before, before.index)
+				if rapid.Bool().Draw(t, "redo") {
+					p.undo()
+					expect(target, target.index)
+				}
+			}
+		}
+		steps["save too"], steps["restore too"] = steps["save"], steps["restore"]
+		steps["save"](t)
+		t.Repeat(steps)
+		p.sh("git fsck --no-dangling")
+	})
+}
+
+// The stat cache changes nothing but the time that a capture takes.
+func TestFastPathEqualsReferencePath(t *testing.T) {
+	t.Parallel()
+	saves, fastOnes := 0, 0
+	rapid.Check(t, func(t *rapid.T) {
+		p := newProject(t, modelStart+rapid.SampledFrom(lineEndingSetups).Draw(t, "set-up"))
+		p.opts = Options{MaxFile: 100, Ignore: []string{"mine", "!hidden/c"}}
+		p.sh("echo hidden >.git/info/exclude")
+		steps := p.fileSteps(anyPath("a", "a", "b", "c", "c", "hidden", "mine", "build", ".env"))
+		steps["ignore"] = func(t *rapid.T) {
+			p.must(os.WriteFile(p.clear(".gitignore"), []byte(rapid.SampledFrom([]string{"", "b\n", "c/\n"}).Draw(t, "rule")), 0o666))
+		}
+		steps["save"] = func(t *rapid.T) {
+			if saves++; p.takesFastPath() {
+				fastOnes++
+			}
+			got, slow := p.save().Snapshot, p.opts
+			slow.NoCache = true
+			want, err := p.Capture(background, slow)
+			p.must(err)
+			// Git cannot tell a file that was only touched from one that changed,
+			// so it may name more tracked files as left out.
+			if got.Tree != want.Tree || got.Index != want.Index || !reflect.DeepEqual(untrackedSkips(p, got), untrackedSkips(p, want)) {
+				t.Fatalf("got  %+v\nwant %+v\n%s", got, want, p.sh("git diff-tree -r "+string(got.Tree)+" "+string(want.Tree)))
+			}
+		}
+		for _, name := range []string{"2", "3", "4", "5"} {
+			steps["save "+name] = steps["save"]
+		}
+		steps["save"](t)
+		t.Repeat(steps)
+	})
+	if fastOnes < saves/4 && statcache.Local(os.TempDir()) {
+		t.Errorf("only %d of %d saves took the fast path", fastOnes, saves)
+	}
+}
+
+func untrackedSkips(p *project, s Snapshot) (skips []Skip) {
+	tracked := strings.Split(p.sh("git ls-files; git ls-tree -r --name-only HEAD"), "\n")
+	for _, skip := range s.Skipped {
+		if !slices.Contains(tracked, skip.Path) {
+			skips = append(skips, skip)
+		}
+	}
+	return skips
+}
+
+// With nothing to leave out or keep raw, the tree is the one that git would make.
+func TestTreeEqualsGitAddAll(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		p := newProject(t, modelStart+`printf 'hidden\n!a/hidden\n' >.gitignore`)
+		steps := p.fileSteps(anyPath("a", "b", "c", "hidden", "a.b", "a-"))
+		steps["save"] = func(t *rapid.T) {
+			want := p.sh("cp -p .git/index .git/mine; export GIT_INDEX_FILE=.git/mine; git add -A 2>/dev/null; git write-tree")
+			if got := p.save().Tree; string(got) != want {
+				t.Fatalf("the trees differ:\n%s", p.sh("git diff-tree -r "+string(got)+" "+want))
+			}
+		}
+		steps["save 2"], steps["save 3"] = steps["save"], steps["save"]
+		t.Repeat(steps)
+	})
+}
