@@ -99,7 +99,7 @@ func (w *Workspace) CaptureOptions() (refs.Options, error) {
 	c := w.config.Capture
 	return refs.Options{
 		Ignore: ignore, Generated: c.Skip, Secrets: c.Secrets, MaxFile: c.MaxFile, MaxTotal: c.MaxTotal,
-		NoCache: !c.Cache, Monitor: w.monitor,
+		NoCache: !c.Cache, Monitor: w.monitor, Screen: w.screenPurged,
 	}, err
 }
 

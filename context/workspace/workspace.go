@@ -50,7 +50,7 @@ func (w *Workspace) Store() *refs.Store { return w.store }
 func (w *Workspace) Config() config.Config { return w.config }
 
 // Redact returns text without the secrets in it.
-func (w *Workspace) Redact(text string) string { return w.redactor.Text(text) }
+func (w *Workspace) Redact(text string) string { return w.redactor.Text(w.withoutPurged(text)) }
 
 // WithMonitor returns the workspace with saves that ask a watcher what changed.
 func (w *Workspace) WithMonitor(monitor refs.Monitor) *Workspace {
