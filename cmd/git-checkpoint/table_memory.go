@@ -1,5 +1,10 @@
 package main
 
-var memoryCommands = []command{}
+var memoryCommands = []command{noteCmd, taskCmd, pinCmd, unpinCmd}
 
-var memoryContextCommands = []command{}
+var memoryContextCommands = []command{
+	contextShowCmd, contextEditCmd, contextSummarizeCmd, contextWriteCmd,
+	setIntentCmd, setFocusCmd, addDecisionCmd, addConstraintCmd, addQuestionCmd, addSessionCmd,
+	addTodoCmd, startTodoCmd, doneTodoCmd, reopenTodoCmd,
+	contextConfirmCmd, contextRemoveCmd,
+}

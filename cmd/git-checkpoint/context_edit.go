@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+var contextEditCmd = command{
+	name:    "edit",
+	summary: "Edit the context as YAML",
+	about: `It opens the editor that git uses. What agents or other worktrees record
+meanwhile is kept. If the text does not parse, nothing changes, and the next
+'context edit' opens your text again.`,
+	examples: []string{"git checkpoint context edit"},
+	bind: noFlags(func(ctx context.Context, e *env, _ []string) error {
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		editor := w.Store().Git.Editor(ctx)
+		if editor == "" || editor == "vi" && !isTerminal(e.stdin) || editor == "editor" && !isTerminal(e.stdin) {
+			return advice.With(errors.New("there is no editor to open"), "run this at a terminal, or set GIT_EDITOR")
+		}
+		changes, err := w.EditContext(ctx, func(path string) error { return e.runEditor(editor, path) })
+		if err != nil {
+			return err
+		}
+		return e.report(changes, func() {
+			if e.printContextDiff(changes); len(changes) == 0 {
+				e.notef("Nothing changed")
+			}
+		})
+	}),
+}
+
+// runEditor starts an editor as git does: by the shell, unless it is one word.
+// An interrupt is the editor's to handle, so no context ends it.
+func (e *env) runEditor(editor, path string) error {
+	if editor == ":" {
+		return nil
+	}
+	process := exec.Command(editor, path)
+	if strings.ContainsAny(editor, shellSyntax+" \t") {
+		process = exec.Command("sh", "-c", editor+` "$@"`, editor, path)
+	}
+	process.Stdin, process.Stdout, process.Stderr = e.stdin, e.stdout, e.stderr
+	if e.json {
+		process.Stdout = e.stderr
+	}
+	if err := process.Run(); err != nil {
+		return fmt.Errorf("the editor '%s' failed: %w", editor, err)
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+var (
+	startTodoCmd  = todoCommand("start-todo", "Mark a todo as in progress", "Started", memory.Doing, "start-task")
+	doneTodoCmd   = todoCommand("done-todo", "Mark a todo as done", "Done", memory.Done, "done-task")
+	reopenTodoCmd = todoCommand("reopen-todo", "Mark a todo as waiting again", "Reopened", memory.Pending)
+)
+
+func todoCommand(name, summary, did string, status memory.Status, aliases ...string) command {
+	return command{
+		name:     name,
+		aliases:  aliases,
+		args:     "<id>",
+		summary:  summary,
+		about:    "The start of an id is enough. A detected todo is confirmed as well.",
+		examples: []string{"git checkpoint context " + name + " kq3v"},
+		complete: completeItems("todo"),
+		bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			var todo memory.Todo
+			err = w.UpdateContext(ctx, func(c *memory.Context) (err error) {
+				todo, err = c.SetStatus(w.ActiveTask(), args[0], status)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return e.report(todo, func() { e.notef("%s: %s", did, gistOf(todo.Text)) })
+		}),
+	}
+}
+
+var contextConfirmCmd = command{
+	name:     "confirm",
+	args:     "<id>",
+	summary:  "Accept a detected fact as if you had typed it",
+	about:    "'git checkpoint context explain' lists the facts with their ids.",
+	examples: []string{"git checkpoint context confirm kq3v"},
+	complete: completeItems("guess"),
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		var confirmed memory.Found
+		err = w.UpdateContext(ctx, func(c *memory.Context) (err error) {
+			confirmed, err = c.Confirm(w.ActiveTask(), args[0])
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return e.report(confirmed, func() { e.notef("Confirmed %s: %s", confirmed.Kind, gistOf(confirmed.Text)) })
+	}),
+}
+
+var contextRemoveCmd = command{
+	name:    "remove",
+	aliases: []string{"rm"},
+	args:    "<id>",
+	summary: "Remove a decision, todo, note, detected fact or other item",
+	about: `It stays removed after a sync, a restore or a refresh. Earlier checkpoints
+still hold it; 'git checkpoint purge --text' takes a text out of those.`,
+	examples: []string{"git checkpoint context remove kq3v"},
+	complete: completeItems(""),
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		removed, err := w.Forget(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return e.report(removed, func() { e.notef("Removed %s: %s", removed.Kind, gistOf(removed.Text)) })
+	}),
+}
+
+// completeItems offers the ids of the active task's items of one kind, or of all.
+func completeItems(kind string) map[string]completer {
+	return map[string]completer{"id": func(ctx context.Context, e *env) (ids []string) {
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return nil
+		}
+		c, err := w.Context(ctx)
+		if err != nil {
+			return nil
+		}
+		for item := range c.View(w.ActiveTask()).Items {
+			if kind == "" || item.Kind == kind {
+				ids = append(ids, text.Line(item.ID)+"\t"+gistOf(item.Text))
+			}
+		}
+		return ids
+	}}
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+var contextWriteCmd = command{
+	name:    "write",
+	summary: "Write the context into the files that AI tools read",
+	about: `This happens by itself whenever the context changes, and after a restore.
+Each file gets one marked block, and all else in it stays as it is. A tracked
+file is left alone unless 'tools.shared' is set.`,
+	examples: []string{"git checkpoint context write"},
+	bind: noFlags(func(ctx context.Context, e *env, _ []string) error {
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		files, err := w.WriteToolFiles(ctx)
+		if err != nil {
+			return err
+		}
+		err = e.report(files, func() {
+			for _, f := range files {
+				e.printf("%-9s  %s\n", f.State, describeToolFile(f))
+			}
+			if len(files) == 0 {
+				e.notef("Nothing to write")
+			}
+		})
+		for _, f := range files {
+			if f.Refused() && err == nil {
+				err = f.Warning
+			} else if f.Warning != nil {
+				e.warn(f.Warning)
+			}
+		}
+		return err
+	}),
+}
+
+func describeToolFile(f workspace.ToolFile) string {
+	switch {
+	case f.Instead != "":
+		return showPath(f.Path) + " (" + f.Reason + "; using " + f.Instead + ")"
+	case f.Reason != "" && !f.Refused():
+		return showPath(f.Path) + " (" + f.Reason + ")"
+	}
+	return showPath(f.Path)
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+var pinCmd = command{
+	name:     "pin",
+	args:     "<path> [<why>...]",
+	summary:  "Have every brief name a file",
+	about:    "'git checkpoint context show' lists the pins.",
+	examples: []string{`git checkpoint pin dnsclient.go "The cache goes here"`},
+	group:    groupContext,
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		return changePin(ctx, e, args[0], "Pinned", func(w *workspace.Workspace, pin *memory.Pin) (err error) {
+			why := memory.Clean(strings.Join(args[1:], " "))
+			if pin.ID, err = w.Pin(ctx, pin.Path, why); err == nil {
+				pin.Text = e.asStored(w, why)
+			}
+			return err
+		})
+	}),
+}
+
+var unpinCmd = command{
+	name:     "unpin",
+	args:     "<path>",
+	summary:  "Stop naming a file in every brief",
+	examples: []string{"git checkpoint unpin dnsclient.go"},
+	group:    groupContext,
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		return changePin(ctx, e, args[0], "Unpinned", func(w *workspace.Workspace, pin *memory.Pin) error {
+			pin.ID = memory.KeyID("pin", pin.Path)
+			return w.Unpin(ctx, pin.Path)
+		})
+	}),
+}
+
+func changePin(ctx context.Context, e *env, path, did string, change func(*workspace.Workspace, *memory.Pin) error) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	paths, err := e.paths(w, []string{path})
+	if err != nil {
+		return err
+	}
+	pin := memory.Pin{Path: strings.Join(paths, "")}
+	if err := change(w, &pin); err != nil {
+		return err
+	}
+	return e.report(pin, func() { e.notef("%s %s", did, showPath(pin.Path)) })
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+var taskCmd = command{
+	name:    "task",
+	summary: "Keep separate lines of work apart",
+	about: `A task has its own focus, todos, notes and decisions, and the tool files show
+the active one. There is always a default task, and a linked worktree starts
+on one of its own. Switching tasks changes no other file.`,
+	examples:    []string{`git checkpoint task new fix-login "Sessions expire too early"`, "git checkpoint task switch default"},
+	group:       groupContext,
+	fallback:    "list",
+	subcommands: []command{taskNewCmd, taskListCmd, taskSwitchCmd, taskEndCmd},
+}
+
+var taskNewCmd = command{
+	name:     "new",
+	args:     "<name> [<description>...]",
+	summary:  "Start a task and switch to it",
+	examples: []string{`git checkpoint task new fix-login "Sessions expire too early"`},
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		return switchTask(ctx, e, "Switched to a new task", func(w *workspace.Workspace) error {
+			return w.NewTask(ctx, args[0], strings.Join(args[1:], " "))
+		})
+	}),
+}
+
+var taskSwitchCmd = command{
+	name:     "switch",
+	args:     "<task>",
+	summary:  "Go on with another task",
+	about:    "A task that had ended is opened again.",
+	examples: []string{"git checkpoint task switch fix-login"},
+	complete: map[string]completer{"task": completeTasks},
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		return switchTask(ctx, e, "Switched to task", func(w *workspace.Workspace) error { return w.SwitchTask(ctx, args[0]) })
+	}),
+}
+
+func switchTask(ctx context.Context, e *env, did string, move func(*workspace.Workspace) error) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	if err := move(w); err != nil {
+		return err
+	}
+	tasks, err := w.Tasks(ctx)
+	if err != nil {
+		return err
+	}
+	active := tasks[max(0, slices.IndexFunc(tasks, func(t workspace.TaskSummary) bool { return t.Active }))]
+	return e.report(active, func() { e.notef("%s '%s'", did, text.Line(active.Name)) })
+}
+
+var taskListCmd = command{
+	name:     "list",
+	summary:  "List the tasks",
+	examples: []string{"git checkpoint task list --all"},
+	bind: func(fs *pflag.FlagSet) action {
+		all := fs.BoolP("all", "a", false, "also those that have ended")
+		return func(ctx context.Context, e *env, _ []string) error {
+			tasks, err := listTasks(ctx, e)
+			if err != nil {
+				return err
+			}
+			tasks = slices.DeleteFunc(tasks, func(t workspace.TaskSummary) bool { return t.Ended && !t.Active && !*all })
+			return e.report(tasks, func() { e.printTasks(tasks) })
+		}
+	},
+}
+
+func listTasks(ctx context.Context, e *env) ([]workspace.TaskSummary, error) {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return w.Tasks(ctx)
+}
+
+func (e *env) printTasks(tasks []workspace.TaskSummary) {
+	width := 0
+	for _, t := range tasks {
+		width = max(width, utf8.RuneCountInString(t.Name))
+	}
+	for _, t := range tasks {
+		mark, look, about := " ", plain, gistOf(cmp.Or(t.Focus, t.Description))
+		if t.Active {
+			mark, look = "*", green
+		}
+		if t.OpenTodos > 0 {
+			about += " (" + plural(t.OpenTodos, "open todo") + ")"
+		}
+		if t.Ended {
+			about += " (ended)"
+		}
+		line := fmt.Sprintf("%s %-*s  %s", mark, width, text.Line(t.Name), strings.TrimSpace(about))
+		e.printf("%s\n", e.paint(look, strings.TrimRight(line, " ")))
+	}
+}
+
+var taskEndCmd = command{
+	name:    "end",
+	args:    "[<task>]",
+	summary: "End a task, and lift its decisions to the project",
+	about: `With no name it ends the active task, and goes back to the default one. The
+task's notes and todos are kept, and come back with 'task switch'.`,
+	examples: []string{"git checkpoint task end"},
+	complete: map[string]completer{"task": completeTasks},
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		ended, err := w.EndTask(ctx, strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		if ended.OpenTodos > 0 {
+			e.warnf("the task still had %s", plural(ended.OpenTodos, "open todo"))
+		}
+		return e.report(ended, func() {
+			e.notef("Ended task '%s', and lifted %s to the project; now on '%s'",
+				text.Line(ended.Name), plural(ended.Lifted, "decision"), text.Line(w.ActiveTask()))
+		})
+	}),
+}
+
+func completeTasks(ctx context.Context, e *env) (names []string) {
+	tasks, _ := listTasks(ctx, e)
+	for _, t := range tasks {
+		names = append(names, text.Line(t.Name)+"\t"+gistOf(t.Description))
+	}
+	return names
+}
