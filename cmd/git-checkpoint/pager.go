@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// shellSyntax is what makes git hand a command line to the shell.
+const shellSyntax = "|&;<>()$`\\\"'*?[#~=%"
+
 type pager struct {
 	process  *exec.Cmd
 	input    io.WriteCloser
@@ -32,7 +35,7 @@ func (e *env) page() {
 		return
 	}
 	process := exec.Command(words[0], words[1:]...)
-	if strings.ContainsAny(line, "|&;<>()$`\\\"'*?[#~=%") {
+	if strings.ContainsAny(line, shellSyntax) {
 		process = exec.Command("sh", "-c", line)
 	}
 	// Later entries win, so these hold only where the user has set none.

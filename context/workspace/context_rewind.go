@@ -13,6 +13,7 @@ import (
 type rewinding struct {
 	to   *memory.Context
 	task string
+	also []string // further tasks to take back
 }
 
 func newRewinding(note []byte, task string) (rewinding, error) {
@@ -22,7 +23,7 @@ func newRewinding(note []byte, task string) (rewinding, error) {
 	} else {
 		err = to.Writable()
 	}
-	return rewinding{to, task}, withoutContext(err)
+	return rewinding{to: to, task: task}, withoutContext(err)
 }
 
 func withoutContext(err error) error {
@@ -38,6 +39,9 @@ func (r rewinding) apply(c *memory.Context, by memory.Author, rollback memory.Ro
 	edited, err := c.Edit(by, func(c *memory.Context) error {
 		if t := r.to.Task(r.task); t != nil && t.Ended.IsZero() {
 			c.OpenTask(r.task)
+		}
+		for _, task := range r.also {
+			c.Rewind(r.to, task, &rollback)
 		}
 		c.Rewind(r.to, r.task, &rollback)
 		if rollback.Action != "" {
@@ -69,6 +73,9 @@ func (w *Workspace) rewindContext(ctx context.Context, note []byte, task string,
 	r, err := newRewinding(note, task)
 	if err != nil {
 		return err
+	}
+	if rollback.Action == "undo" {
+		r.also = []string{w.ActiveTask()} // which the restore went to, and rewound
 	}
 	if err := w.setActiveTask(task); err != nil {
 		return err
