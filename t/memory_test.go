@@ -61,37 +61,20 @@ func storeNotes(s *sandbox, n int) {
 	s.write(".git/checkpoint/context.yaml", string(c.Marshal()))
 }
 
-// BenchmarkNotes times whole processes with 10,000 notes stored, and reports each
-// as a ratio to the same command with 10.
+// BenchmarkNotes times whole processes with 10,000 notes stored, beside the same
+// command with 10.
 func BenchmarkNotes(b *testing.B) {
-	for _, c := range []struct {
-		name string
-		run  func(s *sandbox, i int)
-	}{
-		{"add", func(s *sandbox, i int) { s.ck("note", "add", fmt.Sprint("one more thing, number ", i)) }},
-		{"search", func(s *sandbox, _ int) { s.ck("note", "search", "resolver", "part7") }},
-		{"organize", func(s *sandbox, _ int) { s.ck("note", "organize", "--dry-run") }},
-		{"save", func(s *sandbox, i int) {
-			s.write("a.txt", fmt.Sprint(i))
-			s.ck("save")
-		}},
-	} {
-		b.Run(c.name, func(b *testing.B) {
+	for _, args := range [][]string{{"note", "add", "one more thing"}, {"note", "search", "resolver", "part7"}, {"note", "organize", "--dry-run"}} {
+		b.Run(args[1], func(b *testing.B) {
 			few, many := newSandbox(b), newSandbox(b)
 			storeNotes(few, 10)
 			storeNotes(many, 10_000)
-			c.run(few, -1)
-			c.run(many, -1)
-			var baseline time.Duration
-			for i := 0; b.Loop(); i++ {
-				c.run(many, i)
-				b.StopTimer()
-				start := time.Now()
-				c.run(few, i)
-				baseline += time.Since(start)
-				b.StartTimer()
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(baseline), "x-10-notes")
+			turnAbout(b, nil, few.ours("10", args...), many.ours("10000", args...))
 		})
 	}
+	b.Run("save", func(b *testing.B) {
+		s := mediumTree.open(b)
+		storeNotes(s, 10_000)
+		turnAbout(b, s.editor(mediumTree.edited), s.baseline(), s.ours("10000", "save"))
+	})
 }
