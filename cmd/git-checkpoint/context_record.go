@@ -55,7 +55,7 @@ var addDecisionCmd = command{
 		}}
 		r.asked = func(ctx context.Context, e *env) (err error) {
 			if *why == "" {
-				*why, err = e.ask(ctx, "Why (optional)", "")
+				*why, err = e.askText(ctx, "Why (optional)", "")
 			}
 			return err
 		}
@@ -129,15 +129,14 @@ func (r recorder) run(ctx context.Context, e *env, args []string) error {
 			return err
 		}
 	}
-	stored := memory.Found{Kind: r.kind}
+	stored := memory.Found{Kind: r.kind, Text: e.asStored(w, said)}
 	err = w.UpdateContext(ctx, func(c *memory.Context) error {
-		stored.ID = r.store(c, w.ActiveTask(), said)
+		stored.ID = r.store(c, w.ActiveTask(), stored.Text)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	stored.Text = e.asStored(w, said)
 	return e.report(stored, func() {
 		switch {
 		case stored.ID != "":
@@ -150,7 +149,7 @@ func (r recorder) run(ctx context.Context, e *env, args []string) error {
 	})
 }
 
-// asStored returns what became of a text, and says so if that is not all of it.
+// asStored returns what becomes of a text, and says so if that is not all of it.
 func (e *env) asStored(w *workspace.Workspace, said string) string {
 	stored := w.Redact(said)
 	if stored != said {
@@ -178,9 +177,9 @@ func (e *env) textArgument(ctx context.Context, args []string, question string) 
 	case len(args) > 0:
 		said = strings.Join(args, " ")
 	case !e.interactive():
-		return "", usageErrorf("missing <text>")
+		return "", usageErrorf("missing <text>; '-' reads it from stdin")
 	default:
-		if said, err = e.ask(ctx, question, ""); err != nil {
+		if said, err = e.askText(ctx, question, ""); err != nil {
 			return "", err
 		}
 	}

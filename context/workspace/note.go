@@ -46,7 +46,7 @@ func (w *Workspace) AddNote(ctx context.Context, text string, opts NoteOptions) 
 	case opts.Scope != ScopeProject && opts.Scope != "":
 		return "", advice.With(fmt.Errorf("'%s' is not a scope", opts.Scope), "choose global, project or task")
 	}
-	note.Files = w.filesNamed(text)
+	note.Text, note.Files = w.Redact(memory.Clean(text)), w.filesNamed(text)
 	err = w.UpdateContext(ctx, func(c *memory.Context) error {
 		id = c.AddNote(note)
 		return nil

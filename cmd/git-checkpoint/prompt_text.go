@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// longestAnswer is how many characters a terminal's line holds. It drops the rest.
+const longestAnswer = 4095
+
+var errLongAnswer = errors.New("the text is too long for a prompt")
+
+// askText asks for prose: the line can be edited, and starts out as present. A
+// text that does not suit one line is only shown, and Enter keeps it.
+func (e *env) askText(ctx context.Context, question, present string) (answer string, err error) {
+	keyboard, isFile := e.stdin.(*os.File)
+	editable := isFile && e.interactive() && os.Getenv("TERM") != "dumb"
+	kept := ""
+	if present != "" && (!editable || present != text.Line(present) || len(present) >= longestAnswer) {
+		question, kept, present = question+" ["+gistOf(present)+"]", present, ""
+	}
+	if editable {
+		answer, err = e.editLine(ctx, keyboard, question+": ", present)
+	} else {
+		answer, err = e.ask(ctx, question, "")
+	}
+	if utf8.RuneCountInString(answer) >= longestAnswer {
+		return "", advice.With(errLongAnswer, "the set- and add- commands read a long text from stdin when given '-'")
+	}
+	return cmp.Or(strings.TrimSpace(answer), kept), err
+}
+
+func (e *env) editLine(ctx context.Context, keyboard *os.File, prompt, present string) (string, error) {
+	state, err := term.MakeRaw(int(keyboard.Fd()))
+	if err != nil {
+		return "", errNoTerminal
+	}
+	defer func() { _ = term.Restore(int(keyboard.Fd()), state) }()
+	line := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{io.MultiReader(strings.NewReader(present), &keys{from: keyboard}), e.stderr}, text.Printable(prompt))
+	if screen, ok := e.stderr.(*os.File); ok {
+		if width, height, err := term.GetSize(int(screen.Fd())); err == nil && width > 0 {
+			_ = line.SetSize(width, height) // it has nothing to redraw yet
+		}
+	}
+	line.SetBracketedPasteMode(true)
+	defer line.SetBracketedPasteMode(false)
+	return e.readAnswer(ctx, "", func() (string, error) {
+		answer, err := line.ReadLine()
+		if errors.Is(err, term.ErrPasteIndicator) {
+			err = nil
+		} else if err != nil {
+			_, _ = io.WriteString(e.stderr, "\r") // a raw line feed alone keeps the column
+		}
+		return answer, err
+	})
+}
+
+// keys reads a byte at a time, which leaves what is typed ahead to the next
+// question. It turns pasted line endings into spaces, or the second line of a
+// paste would answer that question, or be run by the shell.
+type keys struct {
+	from    io.Reader
+	recent  string
+	pasting bool
+}
+
+func (k *keys) Read(p []byte) (int, error) {
+	const pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
+	n, err := k.from.Read(p[:min(len(p), 1)])
+	if n == 0 {
+		return 0, err
+	}
+	k.recent = k.recent[max(0, len(k.recent)+1-len(pasteStart)):] + string(p[:1])
+	k.pasting = k.recent == pasteStart || k.pasting && k.recent != pasteEnd
+	if k.pasting && (p[0] == '\r' || p[0] == '\n' || p[0] == '\t') {
+		p[0] = ' '
+	}
+	return n, err
+}
