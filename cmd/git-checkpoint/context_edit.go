@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
 
@@ -23,10 +24,18 @@ meanwhile is kept. If the text does not parse, nothing changes, and the next
 			return err
 		}
 		editor := w.Store().Git.Editor(ctx)
-		if editor == "" || editor == "vi" && !isTerminal(e.stdin) || editor == "editor" && !isTerminal(e.stdin) {
+		if editor == "" || (editor == "vi" || editor == "editor") && !isTerminal(e.stdin) {
 			return advice.With(errors.New("there is no editor to open"), "run this at a terminal, or set GIT_EDITOR")
 		}
-		changes, err := w.EditContext(ctx, func(path string) error { return e.runEditor(editor, path) })
+		edit := func(path string) error { return e.runEditor(editor, path) }
+		changes, err := w.EditContext(ctx, edit)
+		for errors.Is(err, memory.ErrUnreadable) && e.interactive() {
+			e.warnf("%v", err)
+			if again, _ := e.confirm(ctx, "Edit it again?", true); !again {
+				break
+			}
+			changes, err = w.EditContext(ctx, edit)
+		}
 		if err != nil {
 			return err
 		}

@@ -1,17 +1,23 @@
 package memory
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/yamltree"
 )
+
+// draftKeys are in every draft, even when they are empty.
+func draftKeys() []string {
+	return []string{"intent", "current_focus", "session_summary", "decisions", "known_constraints", "open_questions", "todos"}
+}
 
 // Draft returns the context for a person to edit: without clocks and other
 // bookkeeping, and with the keys that are still empty.
 func (c *Context) Draft() []byte {
 	root := yamltree.Encode(c)
 	draft := yamltree.Node{Kind: yamltree.Map}
-	for _, key := range []string{"intent", "current_focus", "session_summary", "decisions", "known_constraints", "open_questions", "todos"} {
+	for _, key := range draftKeys() {
 		switch n := root.Find(key); {
 		case n != nil:
 			draft.Kids = append(draft.Kids, *n)
@@ -35,7 +41,14 @@ func (c *Context) Draft() []byte {
 			item.Kids = slices.DeleteFunc(item.Kids, func(n yamltree.Node) bool { return n.Key == "clock" || n.Key == "time" })
 		}
 	}
-	return yamltree.Write(draft)
+	// Entries can be typed straight under a bare key, but not under "[]".
+	data := yamltree.Write(draft)
+	for _, n := range draft.Kids {
+		if isList(n.Key) && len(n.Kids) == 0 {
+			data = bytes.Replace(data, []byte("\n"+n.Key+": []\n"), []byte("\n"+n.Key+":\n"), 1)
+		}
+	}
+	return data
 }
 
 // IsBlank reports whether a draft holds nothing but comments and space.

@@ -56,9 +56,13 @@ func (f File) Load() (*Context, error) {
 func (f File) Parse(data []byte) (*Context, error) {
 	c, err := Parse(data)
 	if err != nil {
-		return nil, advice.With(fmt.Errorf("%w in '%s': %w", ErrUnreadable, f.Path, err), "%s", f.Repair)
+		return nil, f.unreadable(err)
 	}
 	return c, nil
+}
+
+func (f File) unreadable(err error) error {
+	return advice.With(fmt.Errorf("%w in '%s': %w", ErrUnreadable, f.Path, err), "%s", f.Repair)
 }
 
 // Lock keeps other writers out, from before Load until after Store.

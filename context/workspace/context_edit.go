@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +18,7 @@ import (
 const draftHelp = `# Change, add or delete anything. A new entry of a list can be bare text:
 #   decisions:
 #     - Use SQLite
+# Put a text in quotes if it holds ": " or " #".
 # A todo's status is todo, doing or done. current_focus, and the todos that name
 # no task, are the default task's. Empty the file to change nothing.
 `
@@ -31,7 +34,7 @@ func (w *Workspace) draftFiles() [2]string {
 // itself does not parse, it is what gets edited.
 func (w *Workspace) EditContext(ctx context.Context, edit func(path string) error) ([]memory.Change, error) {
 	files := w.draftFiles()
-	draft := memory.File{Path: files[0], Repair: "your text is kept there; 'git checkpoint context edit' opens it again"}
+	draft := memory.File{Path: files[0], Repair: "your text is kept; 'git checkpoint context edit' opens it again"}
 	base := memory.File{Path: files[1]}
 	unlock, err := disk.TryLock(draft.Path + ".lock")
 	if errors.Is(err, disk.ErrLocked) {
@@ -41,57 +44,65 @@ func (w *Workspace) EditContext(ctx context.Context, edit func(path string) erro
 	}
 	defer unlock()
 
+	var fresh []byte
 	if _, err := os.Stat(draft.Path); errors.Is(err, fs.ErrNotExist) {
-		if err := w.startDraft(draft, base); err != nil {
+		if fresh, err = w.startDraft(draft, base); err != nil {
 			return nil, err
 		}
 	}
-	if err := edit(draft.Path); err != nil {
-		return nil, advice.With(err, "nothing was changed; 'git checkpoint context edit' opens '%s' again", draft.Path)
-	}
+	discard := func() error { return errors.Join(os.RemoveAll(draft.Path), os.RemoveAll(base.Path)) }
+	editErr := edit(draft.Path)
 	data, err := draft.Bytes()
+	switch {
+	case editErr != nil && bytes.Equal(data, fresh):
+		return nil, cmp.Or(discard(), editErr)
+	case editErr != nil:
+		return nil, advice.With(editErr, "nothing was changed; %s", draft.Repair)
+	case err != nil:
+		return nil, err
+	case memory.IsBlank(data):
+		return []memory.Change{}, discard()
+	}
+	before, err := base.Load()
+	if err != nil {
+		before = nil // the draft is a repair
+	}
+	edited, err := draft.ParseDraft(data, before)
 	if err != nil {
 		return nil, err
 	}
-	changes := []memory.Change{}
-	if !memory.IsBlank(data) {
-		edited, err := draft.Parse(data)
-		if err != nil {
-			return nil, err
-		}
-		if changes, err = w.takeDraft(ctx, edited, base); err != nil {
-			return nil, advice.With(err, "your text is kept in '%s'", draft.Path)
-		}
+	changes, err := w.takeDraft(ctx, edited, before)
+	if err != nil {
+		return nil, advice.With(err, "%s", draft.Repair)
 	}
-	return changes, errors.Join(os.RemoveAll(draft.Path), os.RemoveAll(base.Path))
+	return changes, discard()
 }
 
-func (w *Workspace) startDraft(draft, base memory.File) error {
+func (w *Workspace) startDraft(draft, base memory.File) (content []byte, err error) {
 	live, err := w.contextNote()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	content := live
+	content = live
 	if c, err := memory.Parse(live); err == nil {
 		if err := c.Writable(); err != nil {
-			return err
+			return nil, err
 		}
 		content = append([]byte(draftHelp), c.Draft()...)
 	}
 	if err := disk.WriteFile(base.Path, live, 0o600); err != nil {
-		return err
+		return nil, err
 	}
-	return disk.WriteFile(draft.Path, content, 0o600)
+	return content, disk.WriteFile(draft.Path, content, 0o600)
 }
 
-func (w *Workspace) takeDraft(ctx context.Context, edited *memory.Context, base memory.File) ([]memory.Change, error) {
+func (w *Workspace) takeDraft(ctx context.Context, edited, before *memory.Context) ([]memory.Change, error) {
 	by, err := w.author()
 	if err != nil {
 		return nil, err
 	}
 	by.Writer = memory.KeyID(by.Writer, "editor")
-	before, err := base.Load()
-	if err == nil {
+	if before != nil {
 		draft := edited
 		if edited, err = memory.Merge(before); err == nil {
 			_, err = edited.Edit(by, func(c *memory.Context) error { return c.Adopt(draft) })

@@ -20,7 +20,6 @@ func decode(n Node, key string, v reflect.Value) error {
 	if n.Kind == Null {
 		return nil
 	}
-	scalar := n.Kind == String || n.Kind == Literal
 	want := func(ok bool, what string) error {
 		if ok {
 			return nil
@@ -30,7 +29,7 @@ func decode(n Node, key string, v reflect.Value) error {
 	switch v.Kind() {
 	case reflect.String:
 		v.SetString(n.Text)
-		return want(scalar, "text; put it in quotes")
+		return want(n.isScalar(), "text; put it in quotes")
 	case reflect.Bool:
 		word := strings.ToLower(n.Text)
 		v.SetBool(word == "true" || word == "yes")
@@ -61,13 +60,27 @@ func decode(n Node, key string, v reflect.Value) error {
 		return nil
 	}
 	l := layoutOf(v.Type())
-	if scalar && l.find("text") >= 0 {
-		n = Node{Kind: Map, Kids: []Node{Text("text", n.Text)}}
+	if text, ok := l.bareText(n); ok {
+		n = Node{Kind: Map, Kids: []Node{Text("text", text)}}
 	}
 	if n.Kind != Map {
 		return want(false, "'key: value' lines")
 	}
 	return l.decode(n, v)
+}
+
+// bareText knows an entry that is only its text, also where a colon in that has
+// made a map of it, as in "- Rule: no cgo".
+func (l *layout) bareText(n Node) (text string, ok bool) {
+	switch {
+	case n.isScalar():
+		text = n.Text
+	case n.Kind == Map && len(n.Kids) == 1 && n.Kids[0].isScalar() && l.find(n.Kids[0].Key) < 0:
+		text = n.Kids[0].Key + ": " + n.Kids[0].Text
+	default:
+		return "", false
+	}
+	return text, l.find("text") >= 0
 }
 
 func decodeList(n Node, key string, v reflect.Value) error {

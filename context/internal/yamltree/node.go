@@ -38,6 +38,8 @@ type Node struct {
 // Text returns a node that holds s under key.
 func Text(key, s string) Node { return Node{Kind: String, Key: key, Text: s} }
 
+func (n Node) isScalar() bool { return n.Kind == String || n.Kind == Literal }
+
 // Find returns the value of key in a map, or nil.
 func (n Node) Find(key string) *Node {
 	for i := range n.Kids {

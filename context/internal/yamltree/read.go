@@ -3,6 +3,8 @@ package yamltree
 import (
 	"errors"
 	"io"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -25,18 +27,14 @@ func Read(data []byte) (Node, error) {
 }
 
 func readAny(doc string) (Node, error) {
-	var first, second yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(doc))
-	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
+	first, second, err := documents(doc)
+	switch {
+	case err != nil:
+		return Node{}, libraryFault(doc, err)
+	case first.IsZero():
 		return Node{Kind: Map}, nil
-	} else if err != nil {
-		return Node{}, libraryFault(err)
-	}
-	switch err := decoder.Decode(&second); {
-	case err == nil && second.Content[0].ShortTag() != "!!null":
+	case !second.IsZero() && second.Content[0].ShortTag() != "!!null":
 		return Node{}, faultAt(second.Line, "a second document starts here")
-	case err != nil && !errors.Is(err, io.EOF):
-		return Node{}, libraryFault(err)
 	}
 	budget := 8*len(doc) + 1024
 	root, err := convert(first.Content[0], 0, &budget)
@@ -51,15 +49,38 @@ func readAny(doc string) (Node, error) {
 	return root, nil
 }
 
-// libraryFault lifts the line out of the library's message, its only carrier.
-// The library leaves out the line when that is the first.
-func libraryFault(err error) error {
-	problem := strings.TrimPrefix(err.Error(), "yaml: ")
-	where, rest, _ := strings.Cut(problem, ": ")
-	if line, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
-		return faultAt(line, "%s", rest)
+func documents(doc string) (first, second yaml.Node, err error) {
+	decoder := yaml.NewDecoder(strings.NewReader(doc))
+	if err = decoder.Decode(&first); err == nil {
+		err = decoder.Decode(&second)
 	}
-	return faultAt(1, "%s", problem)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return first, second, err
+}
+
+// libraryFault finds the line of the library's error. Its message names where the
+// enclosing list or map starts, or the line before, or none; so the fault is
+// taken to be on the first line from there with which the document fails alike.
+func libraryFault(doc string, err error) error {
+	const mostSearched = 512 << 10 // bytes
+	line, problem := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	where, rest, _ := strings.Cut(problem, ": ")
+	if n, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
+		line, problem = n, rest
+	}
+	lines := slices.Collect(strings.Lines(doc))
+	if len(doc) <= mostSearched && line < len(lines) {
+		line += sort.Search(len(lines)-line, func(more int) bool {
+			_, _, sooner := documents(strings.Join(lines[:line+more], ""))
+			return sooner != nil && sooner.Error() == err.Error()
+		})
+	}
+	if strings.HasPrefix(problem, "mapping values") || strings.HasPrefix(problem, "found character") {
+		problem += "; check the indent, or put the text in quotes"
+	}
+	return faultAt(min(line, len(lines)), "%s", problem)
 }
 
 // convert expands aliases as it goes, which the budget keeps in proportion.
@@ -84,6 +105,8 @@ func convert(y *yaml.Node, depth int, budget *int) (Node, error) {
 		return convertMap(y, depth, budget)
 	default:
 		switch tag := y.ShortTag(); {
+		case y.Style == 0 && cutShort(y.LineComment):
+			return n, cutShortAt(y.Line)
 		case tag == "!!null":
 		case y.Style == 0 && tag != "!!str" && tag != "!!merge":
 			n.Kind, n.Text = Literal, y.Value
@@ -102,6 +125,8 @@ func convertMap(y *yaml.Node, depth int, budget *int) (Node, error) {
 		switch {
 		case key.Kind != yaml.ScalarNode || len(key.Value) > maxKey:
 			return n, faultAt(key.Line, "a key must be a short word")
+		case cutShort(key.LineComment):
+			return n, cutShortAt(key.Line)
 		case seen[key.Value]:
 			return n, faultAt(key.Line, "'%s' is given twice", text.Line(key.Value))
 		}
@@ -115,4 +140,13 @@ func convertMap(y *yaml.Node, depth int, budget *int) (Node, error) {
 		n.Kids = append(n.Kids, kid)
 	}
 	return n, nil
+}
+
+// cutShort reports whether a comment looks like the rest of a text, as in "Fix #12".
+func cutShort(comment string) bool {
+	return len(comment) > 1 && !strings.ContainsAny(comment[1:2], " \t#")
+}
+
+func cutShortAt(line int) error {
+	return faultAt(line, "'#' starts a comment here; put the text in quotes, or a space after '#'")
 }
