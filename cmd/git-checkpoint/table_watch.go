@@ -1,5 +1,5 @@
 package main
 
-var watchCommands = []command{}
+var watchCommands = []command{startCmd, stopCmd, serviceCmd, mcpCmd, a2aCmd}
 
-var watchHookCommands = []command{}
+var watchHookCommands = []command{hookSyncCmd}

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/detach"
+	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/sync/remote"
 )
@@ -19,6 +21,9 @@ import (
 // Save saves a checkpoint, with the watcher's help if one runs, and starts the
 // background work that follows. It never waits for the network.
 func Save(ctx context.Context, w *workspace.Workspace, opts workspace.SaveOptions) (workspace.Saved, error) {
+	if opts.Agent == "" || opts.Kind == refs.KindAgent {
+		conversation.ReadOn(ctx, w) // an agent's hook has done so, but some agents end without one
+	}
 	saved, err := w.WithMonitor(control.At(w.Root(), w.Store().WorktreeDir).Monitor()).Save(ctx, opts)
 	if err == nil && (saved.New || queueOf(w).owesSync()) {
 		Kick(ctx, w, false)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/sync/remote"
@@ -91,6 +92,9 @@ func (q queue) sync(ctx context.Context, w *workspace.Workspace) error {
 		if report, err = remote.Sync(ctx, w, remote.Options{}); err == nil {
 			q.logf("synced: sent %d, received %d", report.Sent, report.Received)
 			this.Failures = 0
+		}
+		if err := conversation.UpdateResumeFile(ctx, w); err != nil {
+			q.logf("%v", err)
 		}
 	}
 	if !q.has(syncBegun) { // halted, or the repository is gone

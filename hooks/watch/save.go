@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
@@ -64,6 +65,9 @@ func (r *watcher) save(ctx context.Context, mayLearn bool) (made bool, err error
 	if saved.New {
 		r.logf("saved %s in %v", cp.ID.Short(), time.Since(began).Round(time.Millisecond))
 		r.logSkips(cp.Skipped)
+		if err := conversation.UpdateResumeFile(ctx, r.w); err != nil {
+			r.logf("%v", err)
+		}
 	}
 	r.saved, r.senses.seen = cp.Snapshot, cp.Snapshot
 	r.record.LastSave, r.record.LastCheckpoint = cp.Time, cp.ID

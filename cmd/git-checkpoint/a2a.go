@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/a2a"
+)
+
+var a2aCmd = command{
+	name:    "a2a",
+	summary: "Serve this project to other agents over A2A",
+	about: `Offers four skills over the Agent2Agent protocol: brief, search, note and
+save. Every call needs a bearer token: the one in GIT_CHECKPOINT_A2A_TOKEN,
+or else one that is made on first use and kept in the git directory.`,
+	examples: []string{"git checkpoint a2a", "git checkpoint a2a --listen 127.0.0.1:0 --json"},
+	group:    groupAutomatic,
+	bind: func(fs *pflag.FlagSet) action {
+		var opts a2a.Options
+		fs.StringVar(&opts.Address, "listen", a2a.DefaultAddress, "listen on this `address`; a port alone means loopback")
+		fs.StringVar(&opts.URL, "url", "", "name this `url` in the agent card, for a server behind a proxy")
+		return func(ctx context.Context, e *env, _ []string) error {
+			opts.Version = version()
+			return serveA2A(ctx, e, opts)
+		}
+	},
+}
+
+func serveA2A(ctx context.Context, e *env, opts a2a.Options) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	server, err := a2a.Listen(w, opts)
+	if err != nil {
+		return err
+	}
+	if server.Exposed {
+		e.warnf("other machines can reach this address, and plain HTTP shows them the token and the context")
+		e.hintf("put a TLS proxy or an SSH tunnel in front of a loopback address instead")
+	}
+	err = e.report(server, func() {
+		e.printf("%s\n", server.URL)
+		if server.TokenFile != "" {
+			e.notef("Serving A2A until Ctrl-C. The bearer token is in %s.", showPath(server.TokenFile))
+		} else {
+			e.notef("Serving A2A until Ctrl-C, with the bearer token in %s.", a2a.TokenVariable)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return server.Serve(ctx)
+}

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"context"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+)
+
+var hookSyncCmd = command{
+	name:     "sync",
+	summary:  "Do the upkeep and the push that saves have asked for",
+	examples: []string{"git checkpoint hook sync"},
+	hidden:   true,
+	noJSON:   true,
+	bind: noFlags(func(ctx context.Context, e *env, _ []string) error {
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		return backup.Work(ctx, w)
+	}),
+}

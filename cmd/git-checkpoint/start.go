@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+var startCmd = command{
+	name:    "start",
+	summary: "Save automatically whenever files change",
+	about: `Watches the worktree, and saves a checkpoint once changes have paused for
+watch.quiet, at most once an interval. Each save is followed by retention
+and, if a destination is connected, a push. It shows its log until you
+press Ctrl-C, and saves once more before it ends.`,
+	examples: []string{"git checkpoint start --background", "git checkpoint start --interval 5m"},
+	group:    groupAutomatic,
+	bind: func(fs *pflag.FlagSet) action {
+		background := fs.BoolP("background", "b", false, "detach, and log to a file")
+		options := watcherFlags(fs)
+		// The command lines that we write for ourselves have these two.
+		as := fs.String("as", string(watch.Foreground), "")
+		worktree := fs.String("worktree", "", "")
+		fs.Lookup("as").Hidden, fs.Lookup("worktree").Hidden = true, true
+		return func(ctx context.Context, e *env, _ []string) error {
+			opts, err := options()
+			if err != nil {
+				return err
+			}
+			opts.Mode = watch.Mode(*as)
+			if !slices.Contains([]watch.Mode{watch.Foreground, watch.Background, watch.Service}, opts.Mode) {
+				return usageErrorf("bad value '%s' for '--as'", *as)
+			}
+			if *worktree != "" {
+				if err := os.Chdir(*worktree); errors.Is(err, os.ErrNotExist) {
+					// Failing would have the service manager try again and again.
+					e.warnf("there is nothing to watch: %s is gone", showPath(*worktree))
+					return nil
+				} else if err != nil {
+					return err
+				}
+			}
+			if *background {
+				return startInBackground(ctx, e, opts)
+			}
+			return runWatcher(ctx, e, opts)
+		}
+	},
+}
+
+// watcherFlags declares the flags that shape a watcher.
+func watcherFlags(fs *pflag.FlagSet) func() (watch.Options, error) {
+	interval := fs.StringP("interval", "i", "", "save at most once in this `time`; a bare number is minutes")
+	poll := fs.Bool("poll", false, "look for changes instead of waiting for file events")
+	return func() (opts watch.Options, err error) {
+		opts.Poll = *poll
+		if fs.Changed("interval") {
+			if opts.Interval, err = watch.ParseInterval(*interval); err != nil {
+				return opts, usageError{err}
+			}
+		}
+		return opts, nil
+	}
+}
+
+func startInBackground(ctx context.Context, e *env, opts watch.Options) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	if err := watch.Start(ctx, w, opts); err != nil {
+		return err
+	}
+	state := watch.Status(ctx, w)
+	return e.report(state, func() {
+		e.notef("The watcher is %s, and saves at most every %s.", state, state.Interval)
+		e.hintf("'git checkpoint stop' ends it; its log is %s", showPath(state.Log))
+	})
+}
+
+func runWatcher(ctx context.Context, e *env, opts watch.Options) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	if opts.Mode == watch.Foreground && !e.quiet {
+		opts.Live = e.stderr
+	}
+	// Closing the terminal ends the watcher as Ctrl-C does, unless nohup said otherwise.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
+	err = watch.Run(ctx, w, opts)
+	if err != nil && ctx.Err() != nil {
+		// The failure of the last save matters more than the signal before it.
+		return exitStatus(e.fail(statusFailed, err))
+	}
+	if errors.Is(err, watch.ErrRunning) && opts.Mode == watch.Service {
+		e.warn(advice.With(err, "the service leaves the worktree to it"))
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+)
+
+var stopCmd = command{
+	name:    "stop",
+	summary: "Stop the watcher",
+	about: `The watcher saves what is pending and, if a destination is connected,
+pushes it before it ends.`,
+	examples: []string{"git checkpoint stop"},
+	group:    groupAutomatic,
+	bind:     noFlags(stopWatcher),
+}
+
+type stopJSON struct {
+	Stopped bool `json:"stopped"`
+}
+
+func stopWatcher(ctx context.Context, e *env, _ []string) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	asked := time.Now()
+	stopped, err := watch.Stop(ctx, w)
+	if err != nil {
+		return err
+	}
+	state := watch.Status(ctx, w)
+	if state.LastErrorTime.After(asked) {
+		e.warn(errors.New(state.LastError))
+	}
+	return e.report(stopJSON{stopped}, func() {
+		if !stopped {
+			e.notef("No watcher is running here.")
+			return
+		}
+		e.notef("Stopped the watcher.")
+		if state.Service != "" {
+			e.hintf("it starts again at your next login; 'git checkpoint service uninstall' ends that")
+		}
+	})
+}

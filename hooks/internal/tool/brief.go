@@ -1,0 +1,67 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
+	"github.com/git-checkpoint/git-checkpoint/context/insight"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// maxBudget is the largest brief, in tokens, that fits a result.
+const maxBudget = 8000
+
+// HandoffRequest asks for the brief.
+type HandoffRequest struct {
+	Checkpoint string `json:"checkpoint,omitempty" jsonschema:"a checkpoint to brief on; default: the work as it stands"`
+	Budget     int    `json:"budget,omitempty" jsonschema:"size in tokens, at most 8000; default: the handoff.budget setting"`
+}
+
+// Brief is the text of a workspace.Brief, without its second copy in sections.
+type Brief struct {
+	Checkpoint git.ID `json:"checkpoint"`
+	Markdown   string `json:"markdown"`
+	NextAction string `json:"next_action"`
+}
+
+// Handoff writes the brief.
+func Handoff(ctx context.Context, w *workspace.Workspace, in HandoffRequest) (Brief, error) {
+	if in.Checkpoint == "" {
+		conversation.CatchUp(ctx, w)
+	}
+	budget := min(cmp.Or(in.Budget, w.Config().Handoff.Budget), maxBudget)
+	brief, err := w.Handoff(ctx, workspace.HandoffOptions{Checkpoint: in.Checkpoint, For: "agent", Budget: budget})
+	return Brief{brief.Checkpoint, brief.Markdown, brief.NextAction}, err
+}
+
+// SearchRequest looks for words.
+type SearchRequest struct {
+	Query string `json:"query" jsonschema:"the words to look for"`
+	Limit int    `json:"limit,omitempty" jsonschema:"most results; default 10"`
+}
+
+// Found is what a search found, best first.
+type Found struct {
+	Results []insight.Hit `json:"results"`
+}
+
+// Search searches all that was recorded.
+func Search(ctx context.Context, w *workspace.Workspace, in SearchRequest) (Found, error) {
+	hits, err := insight.Search(ctx, w, in.Query, limit(in.Limit, 10))
+	return Found{hits}, err
+}
+
+func limit(asked, usual int) int {
+	const most = 200
+	if asked <= 0 {
+		return usual
+	}
+	return min(asked, most)
+}
+
+// Drift compares a checkpoint with the worktree.
+func Drift(ctx context.Context, w *workspace.Workspace, in CheckpointRequest) (insight.DriftReport, error) {
+	return insight.Drift(ctx, w, in.Checkpoint)
+}

@@ -1,0 +1,48 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+)
+
+// RestoreRequest brings back a checkpoint.
+type RestoreRequest struct {
+	Checkpoint  string   `json:"checkpoint" jsonschema:"named as for show"`
+	Paths       []string `json:"paths,omitempty" jsonschema:"only these files or folders, and no context"`
+	DryRun      bool     `json:"dry_run,omitempty" jsonschema:"only say what would change"`
+	FilesOnly   bool     `json:"files_only,omitempty" jsonschema:"leave the context as it is"`
+	ContextOnly bool     `json:"context_only,omitempty" jsonschema:"leave the files and staging as they are"`
+	Reason      string   `json:"reason,omitempty" jsonschema:"why, so that the next agent does not try the same again"`
+}
+
+// Restore brings back a checkpoint.
+func Restore(ctx context.Context, w *workspace.Workspace, in RestoreRequest) (out report.Restore, err error) {
+	if strings.TrimSpace(in.Checkpoint) == "" {
+		return out, errors.New("name the checkpoint to restore")
+	}
+	opts := workspace.RestoreOptions{DryRun: in.DryRun, FilesOnly: in.FilesOnly, ContextOnly: in.ContextOnly, Reason: in.Reason}
+	if opts.Paths, err = fromTop(w, in.Paths); err != nil {
+		return out, err
+	}
+	cp, err := w.Resolve(ctx, in.Checkpoint)
+	if err != nil {
+		return out, err
+	}
+	restored, err := w.Restore(ctx, cp, opts)
+	return report.OfRestore(restored, in.DryRun), err
+}
+
+// UndoRequest takes back a restore.
+type UndoRequest struct {
+	DryRun bool `json:"dry_run,omitempty" jsonschema:"only say what would change"`
+}
+
+// Undo takes back the last restore, revert or resume.
+func Undo(ctx context.Context, w *workspace.Workspace, in UndoRequest) (report.Restore, error) {
+	undone, err := w.Undo(ctx, in.DryRun)
+	return report.OfRestore(undone, in.DryRun), err
+}

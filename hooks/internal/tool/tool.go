@@ -1,0 +1,111 @@
+// Package tool is what an agent can ask of a project through a server: typed
+// requests, each passed to the function that the command line calls, and
+// results of a size that an agent can take in.
+//
+// The jsonschema tags describe a request's fields to the agent, and an enum tag
+// lists a field's values.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// Func is one thing that an agent can ask for.
+type Func[In, Out any] func(context.Context, *workspace.Workspace, In) (Out, error)
+
+// Changing returns f followed by what every change needs: RESUME.md kept current.
+func Changing[In, Out any](f Func[In, Out]) Func[In, Out] {
+	return func(ctx context.Context, w *workspace.Workspace, in In) (Out, error) {
+		out, err := f(ctx, w, in)
+		if err := conversation.UpdateResumeFile(ctx, w); err != nil && w.Warn != nil {
+			w.Warn(err)
+		}
+		return out, err
+	}
+}
+
+type agentKey struct{}
+
+// As names the agent that makes the calls under the returned context.
+func As(ctx context.Context, agent string) context.Context {
+	return context.WithValue(ctx, agentKey{}, agent)
+}
+
+func agentOf(ctx context.Context) string {
+	agent, _ := ctx.Value(agentKey{}).(string)
+	return agent
+}
+
+// MaxResult is the most bytes of JSON in a result.
+const MaxResult = 40_000
+
+// Cut is said along with a result that did not fit.
+const Cut = "This result was too large, so its longest lists and texts are cut short. Ask for less to see the rest."
+
+// Call runs f, and reports whether its result had to be cut. An error's text
+// holds its hints. A panic becomes an error, so that the server lives on.
+func Call[In, Out any](ctx context.Context, f Func[In, Out], w *workspace.Workspace, in In) (out Out, cut bool, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	if out, err = f(ctx, w, in); err != nil {
+		return out, false, errors.New(w.Redact(Explain(err).Error()))
+	}
+	return out, fit(&out), nil
+}
+
+// Explain returns err with its hints as part of its text.
+func Explain(err error) error {
+	lines := append([]string{text.Shorten(err.Error(), 2000)}, advice.Of(err)...)
+	return errors.New(text.Printable(strings.Join(lines, "\nhint: ")))
+}
+
+// fit makes every text in a result printable, and shortens its lists and texts
+// until it is within MaxResult. It reports whether it had to.
+func fit[T any](result *T) (cut bool) {
+	for items, bytes := MaxResult, MaxResult; ; items, bytes = min(items*3/4, 1000), bytes*3/4 {
+		cut = clip(reflect.ValueOf(result), max(items, 1), max(bytes, 100)) || cut
+		if data, err := json.Marshal(result); err != nil || len(data) <= MaxResult || bytes == 0 {
+			return cut
+		}
+	}
+}
+
+func clip(v reflect.Value, items, bytes int) (cut bool) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		return !v.IsNil() && clip(v.Elem(), items, bytes)
+	case reflect.Struct:
+		for i := range v.NumField() {
+			cut = clip(v.Field(i), items, bytes) || cut
+		}
+	case reflect.Slice:
+		if cut = v.CanSet() && v.Len() > items; cut {
+			v.SetLen(items)
+		}
+		for i := range v.Len() {
+			cut = clip(v.Index(i), items, bytes) || cut
+		}
+	case reflect.String:
+		if v.CanSet() {
+			s := text.Printable(v.String())
+			if cut = len(s) > bytes; cut {
+				s = strings.ToValidUTF8(s[:bytes-len("…")], "") + "…"
+			}
+			v.SetString(s)
+		}
+	}
+	return cut
+}

@@ -1,0 +1,37 @@
+package tool
+
+import (
+	"context"
+	"errors"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+)
+
+// WatchRequest starts, stops or asks after the watcher.
+type WatchRequest struct {
+	Action   string `json:"action,omitempty" enum:"status,start,stop" jsonschema:"default status; start runs a watcher that outlives this server"`
+	Interval string `json:"interval,omitempty" jsonschema:"for start: least time between saves, such as 30s; a bare number is minutes"`
+}
+
+// Watch returns the watcher's state after the action.
+func Watch(ctx context.Context, w *workspace.Workspace, in WatchRequest) (_ watch.State, err error) {
+	var opts watch.Options
+	if in.Interval != "" {
+		if in.Action != "start" {
+			return watch.State{}, errors.New("an interval goes with the action start")
+		}
+		if opts.Interval, err = watch.ParseInterval(in.Interval); err != nil {
+			return watch.State{}, err
+		}
+	}
+	switch in.Action {
+	case "start":
+		if err = watch.Start(ctx, w, opts); errors.Is(err, watch.ErrRunning) && in.Interval == "" {
+			err = nil
+		}
+	case "stop":
+		_, err = watch.Stop(ctx, w)
+	}
+	return watch.Status(ctx, w), err
+}

@@ -1,0 +1,97 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// projects opens the worktree that a call is about, and watches each that it has opened.
+type projects struct {
+	opts     Options
+	standIn  func(*workspace.Workspace) error
+	cancel   context.CancelFunc
+	watching sync.WaitGroup
+
+	mu      sync.Mutex
+	watched map[string]bool
+}
+
+func newProjects(ctx context.Context, opts Options) *projects {
+	ctx, cancel := context.WithCancel(ctx)
+	return &projects{
+		opts: opts, cancel: cancel, watched: map[string]bool{},
+		standIn: func(w *workspace.Workspace) error { return watch.StandIn(ctx, w) },
+	}
+}
+
+// close waits for each watcher's last save.
+func (p *projects) close() {
+	p.mu.Lock()
+	p.opts.NoWatch = true
+	p.mu.Unlock()
+	p.cancel()
+	p.watching.Wait()
+}
+
+// open returns the worktree that holds dir, or with "" the server's own, with
+// the settings that apply now. A server that has a repository of its own was
+// approved for that one, and opens only its worktrees.
+func (p *projects) open(ctx context.Context, dir string) (*workspace.Workspace, error) {
+	w, err := workspace.Open(ctx, p.opts.Dir)
+	homeless := errors.Is(err, git.ErrNotRepository)
+	switch {
+	case homeless && dir == "":
+		return nil, advice.With(err, "pass the absolute path of the project's folder as 'project'")
+	case err != nil && !homeless:
+		return nil, err
+	case dir != "" && !filepath.IsAbs(dir):
+		return nil, fmt.Errorf("'project' must be an absolute path, and '%s' is not", dir)
+	case dir != "":
+		own := w
+		if w, err = workspace.Open(ctx, dir); err != nil {
+			return nil, err
+		}
+		if !homeless && !isHome(own.Root()) && !sameFolder(own.Store().Git.CommonDir, w.Store().Git.CommonDir) {
+			return nil, advice.With(fmt.Errorf("this server serves only '%s' and its worktrees", own.Root()), "leave out 'project'")
+		}
+	}
+	w.Warn = p.opts.Warn
+	p.watch(w)
+	return w, nil
+}
+
+func (p *projects) watch(w *workspace.Workspace) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.opts.NoWatch || p.watched[w.Root()] || isHome(w.Root()) {
+		return
+	}
+	p.watched[w.Root()] = true
+	p.watching.Go(func() {
+		if err := p.standIn(w); err != nil && p.opts.Warn != nil {
+			p.opts.Warn(fmt.Errorf("cannot watch '%s': %w", w.Root(), err))
+		}
+	})
+}
+
+// isHome finds a repository of dotfiles. It is around every folder that a client
+// may start us in, and nobody meant for all of it to be saved.
+func isHome(root string) bool {
+	home, err := os.UserHomeDir()
+	return err == nil && sameFolder(home, root)
+}
+
+func sameFolder(a, b string) bool {
+	infoA, _ := os.Stat(a)
+	infoB, _ := os.Stat(b)
+	return os.SameFile(infoA, infoB)
+}
