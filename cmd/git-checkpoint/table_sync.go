@@ -1,3 +1,3 @@
 package main
 
-var syncCommands = []command{}
+var syncCommands = []command{resumeCmd, connectCmd, disconnectCmd, pushCmd, pullCmd, syncCmd}

@@ -101,12 +101,10 @@ func (l *link) outgoing(ctx context.Context, local localState, stored map[git.ID
 		}
 	}
 	var err error
-	if l.journal.Held, err = holdBack(ctx, l.w, unsent); err != nil {
+	if l.journal.Held, err = l.holdBack(ctx, unsent); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(sending, func(ref git.Ref) bool {
-		return slices.ContainsFunc(l.journal.Held, func(held Held) bool { return held.ID == ref.ID })
-	}), nil
+	return slices.DeleteFunc(sending, func(ref git.Ref) bool { return isHeld(l.journal.Held, ref.ID) }), nil
 }
 
 // asRefs reports whether checkpoints can go to the destination as plain refs.

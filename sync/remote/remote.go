@@ -29,6 +29,9 @@ func noDestination() error {
 type Options struct {
 	Progress io.Writer // gets lines that end in \r or \n, each replacing the last
 	Ask      Asker     // nil when nobody is there; then git does not prompt either
+	// Warn tells a person of a secret in an untracked file, before it is sent.
+	// Without it, a checkpoint that surely holds one goes only where it is encrypted.
+	Warn func(warning string)
 }
 
 // Asker puts questions to a person.
@@ -53,11 +56,12 @@ type Report struct {
 	Warnings    []string         `json:"warnings"`
 }
 
-// Held is a checkpoint that stays here, because it holds a file that has been
-// ignored since it was saved.
+// Held is a checkpoint that stays here because of an untracked file in it: one
+// that has been ignored since, or one with a secret that nobody has been told of.
 type Held struct {
-	ID   git.ID `json:"id"`
-	Path string `json:"path"`
+	ID     git.ID `json:"id"`
+	Path   string `json:"path"`
+	Secret bool   `json:"secret"`
 }
 
 // Push sends the checkpoints, context and ledger that the destination lacks. If

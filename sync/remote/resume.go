@@ -70,6 +70,7 @@ func (opts ResumeOptions) open(ctx context.Context, w *workspace.Workspace) (*de
 // destination. Undo takes it back. Setting up hooks is the caller's part.
 func Resume(ctx context.Context, w *workspace.Workspace, opts ResumeOptions) (Resumed, error) {
 	if w == nil {
+		opts.Dir = cmp.Or(opts.Dir, ".")
 		if err := checkEmpty(opts.Dir); err != nil {
 			return Resumed{}, err
 		}
@@ -160,6 +161,9 @@ func (r *resumption) intoFolder(ctx context.Context) (err error) {
 		}
 	}()
 	if _, err := git.Init(ctx, dir, git.InitOptions{Format: r.project.peers[0].Manifest.Format}); err != nil {
+		return err
+	}
+	if dir, err = filepath.Abs(dir); err != nil { // so that GIT_DIR cannot lead elsewhere
 		return err
 	}
 	w, err := workspace.Open(ctx, dir)
@@ -381,7 +385,7 @@ func (r *resumption) settle(ctx context.Context, l *link) (err error) {
 		r.done.Warnings = append(r.done.Warnings, l.cautions()...)
 	}
 	r.done.Warnings = append(r.done.Warnings, l.report.Warnings...)
-	if r.done.Workspace, err = workspace.Open(ctx, l.w.Root()); err != nil || r.done.From.ID == "" {
+	if r.done.Workspace, err = l.w.Reopen(); err != nil || r.done.From.ID == "" {
 		return err
 	}
 	_, err = r.done.Workspace.Save(ctx, workspace.SaveOptions{Kind: refs.KindResume, Message: "resumed " + r.done.From.ID.Short() + " from " + r.done.From.Machine})

@@ -14,7 +14,7 @@ import (
 type State struct {
 	syncstate.Summary      // its Destination is "" when none is connected
 	Encrypted         bool `json:"encrypted"`
-	// Unsynced counts the checkpoints that exist only here, beside the held ones.
+	// Unsynced counts the checkpoints that exist only here, beside those held for an ignored file.
 	Unsynced int    `json:"unsynced"`
 	Held     []Held `json:"held"`
 	// Pending says that a push has something to send, if only context.
@@ -39,7 +39,11 @@ func Status(ctx context.Context, w *workspace.Workspace) (State, error) {
 	for _, ref := range list {
 		if i := slices.IndexFunc(j.Held, func(held Held) bool { return held.ID == ref.ID }); i >= 0 {
 			state.Held = append(state.Held, j.Held[i])
-		} else if !stored[ref.ID] {
+			if !j.Held[i].Secret {
+				continue
+			}
+		}
+		if !stored[ref.ID] {
 			state.Unsynced++
 		}
 	}

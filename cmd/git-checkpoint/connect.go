@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+var connectCmd = command{
+	name:    "connect",
+	args:    "[<dest>]",
+	summary: "Choose where checkpoints are backed up",
+	about: `<dest> is a git remote's name, a git URL, a folder, rclone:<remote>:<path>,
+gdrive, onedrive or dropbox. One destination holds many projects and many
+machines. From then on, each save is pushed there in the background.
+
+With --encrypt, no content, path, message or project name can be read there.
+The key is the age key file that GIT_CHECKPOINT_IDENTITY names, or comes from
+a passphrase (asked for, or in GIT_CHECKPOINT_PASSPHRASE); otherwise a key
+file is made. Without the key, nobody can get anything back.`,
+	examples: []string{
+		"git checkpoint connect git@example.com:me/checkpoints.git",
+		"git checkpoint connect --global --encrypt gdrive",
+		"git checkpoint connect /mnt/backup",
+	},
+	group:    groupSync,
+	complete: map[string]completer{"dest": completeDestinations},
+	bind: func(fs *pflag.FlagSet) action {
+		encrypt := fs.Bool("encrypt", false, "encrypt all that goes there, with age")
+		global := fs.Bool("global", false, "make it the default for all your projects")
+		return func(ctx context.Context, e *env, args []string) error {
+			w, err := e.workspaceUnless(ctx, *global)
+			if err != nil {
+				return err
+			}
+			dest := ""
+			if len(args) > 0 {
+				dest = args[0]
+			} else if !e.interactive() {
+				return usageErrorf("name a destination")
+			} else if dest, err = e.askDestination(ctx, false); err != nil {
+				return err
+			}
+			connection, err := e.connect(ctx, w, dest, *encrypt, *global)
+			if err != nil {
+				return err
+			}
+			if w != nil {
+				e.hintf("'git checkpoint push' sends what is saved already")
+			}
+			return e.report(connection, func() {})
+		}
+	},
+}
+
+// workspaceUnless needs no repository for a global setting.
+func (e *env) workspaceUnless(ctx context.Context, global bool) (*workspace.Workspace, error) {
+	if global {
+		return e.workspaceIfAny(ctx)
+	}
+	return e.workspace(ctx)
+}
+
+// connect makes dest the destination, and says what the user must know of it.
+func (e *env) connect(ctx context.Context, w *workspace.Workspace, dest string, encrypt, global bool) (remote.Connection, error) {
+	c, err := remote.Connect(ctx, w, dest, remote.ConnectOptions{Options: e.remoteOptions(ctx), Encrypt: encrypt, Global: global})
+	if err != nil {
+		return c, err
+	}
+	e.describeConnection(c, global)
+	return c, nil
+}
+
+func (e *env) describeConnection(c remote.Connection, global bool) {
+	how := ""
+	if c.Encrypted {
+		how = ", encrypted"
+	}
+	if global {
+		how += ", as the default for all your projects"
+	}
+	e.notef("Connected to '%s'%s", text.Line(c.Destination), how)
+	e.warnAll(c.Warnings)
+	switch {
+	case c.Passphrase:
+		e.warnf("if you lose the passphrase and this machine, nobody can recover these checkpoints")
+	case c.Encrypted:
+		e.warnf("if you lose the key, nobody can recover these checkpoints; keep a copy of '%s' away from this machine", c.KeyFile)
+	}
+}
+
+var disconnectCmd = command{
+	name:     "disconnect",
+	summary:  "Stop backing checkpoints up",
+	about:    "Nothing is deleted, here or at the destination.",
+	examples: []string{"git checkpoint disconnect", "git checkpoint disconnect --global"},
+	group:    groupSync,
+	bind: func(fs *pflag.FlagSet) action {
+		global := fs.Bool("global", false, "take away the default for all your projects")
+		return func(ctx context.Context, e *env, _ []string) error {
+			w, err := e.workspaceUnless(ctx, *global)
+			if err != nil {
+				return err
+			}
+			was, err := remote.Disconnect(ctx, w, *global)
+			if err != nil {
+				return err
+			}
+			e.notef("Disconnected from '%s'; what was pushed stays there", text.Line(was))
+			return e.report(struct {
+				Destination string `json:"destination"`
+			}{was}, func() {})
+		}
+	},
+}

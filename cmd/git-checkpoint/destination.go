@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+// remoteOptions lets an operation on a destination ask and show progress, at a terminal.
+func (e *env) remoteOptions(ctx context.Context) remote.Options {
+	opts := remote.Options{Warn: func(warning string) { e.warnf("%s", warning) }}
+	if e.interactive() {
+		opts.Ask = asker{ctx, e}
+	}
+	if !e.quiet && isTerminal(e.stderr) {
+		opts.Progress = transferMeter{e}
+	}
+	return opts
+}
+
+type asker struct {
+	ctx context.Context
+	e   *env
+}
+
+func (a asker) Line(question string, secret bool) (string, error) {
+	if secret {
+		return a.e.askSecret(a.ctx, question)
+	}
+	return a.e.ask(a.ctx, question, "")
+}
+
+func (a asker) Choose(question string, options []string) (int, error) {
+	return a.e.choose(a.ctx, question, options)
+}
+
+func (a asker) Terminal() (io.Reader, io.Writer) {
+	a.e.endProgress()
+	return a.e.stdin, a.e.stderr
+}
+
+// transferMeter shows each line that is written to it in place of the last.
+type transferMeter struct{ e *env }
+
+func (t transferMeter) Write(p []byte) (int, error) {
+	e, line := t.e, text.Shorten(text.Line(string(p)), 76)
+	e.stderrMu.Lock()
+	defer e.stderrMu.Unlock()
+	if e.meter != nil {
+		e.meter.timer.Stop()
+		e.meter.clear(e.stderr)
+	}
+	fmt.Fprint(e.stderr, line)
+	e.meter = &meter{timer: time.NewTimer(0), shown: len(line)}
+	return len(p), nil
+}
+
+// workspaceIfAny returns nil outside a repository.
+func (e *env) workspaceIfAny(ctx context.Context) (*workspace.Workspace, error) {
+	w, err := e.workspace(ctx)
+	if errors.Is(err, git.ErrNotRepository) {
+		return nil, nil
+	}
+	return w, err
+}
+
+// gitRemotes names the remotes of the repository that we are in, if any.
+func gitRemotes(ctx context.Context) []string {
+	settings, _ := git.At("").Config(ctx)
+	var names []string
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		rest, isRemote := strings.CutPrefix(key, "remote.")
+		if name, isURL := strings.CutSuffix(rest, ".url"); isRemote && isURL {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func completeDestinations(ctx context.Context, _ *env) []string {
+	names := gitRemotes(ctx)
+	for _, drive := range remote.Drives() {
+		names = append(names, drive.Name+"\t"+drive.Title)
+	}
+	return append(names, offerFiles)
+}
+
+// askDestination has the user choose one. If it is optional, the answer may be "".
+func (e *env) askDestination(ctx context.Context, optional bool) (string, error) {
+	type choice struct{ label, dest, question string }
+	choices := []choice{{label: "A private git repository", question: "Its URL"}}
+	if optional {
+		choices = slices.Insert(choices, 0, choice{label: "Only on this machine, for now"})
+	}
+	for _, name := range gitRemotes(ctx) {
+		if name != "origin" { // it is never a keystroke away
+			choices = append(choices, choice{label: "The git remote '" + text.Line(name) + "'", dest: name})
+		}
+	}
+	choices = append(choices, choice{label: "A folder: another disk, a share or a synced folder", question: "Its path"})
+	for _, drive := range remote.Drives() {
+		choices = append(choices, choice{label: drive.Title + ", through rclone", dest: drive.Name})
+	}
+	choices = append(choices, choice{label: "Anything else that rclone reaches", dest: "rclone:", question: "Its <remote>:<path>"})
+	labels := make([]string, len(choices))
+	for i, c := range choices {
+		labels[i] = c.label
+	}
+	i, err := e.choose(ctx, "Where are the checkpoints kept?", labels)
+	if err != nil || choices[i].question == "" {
+		return choices[i].dest, err
+	}
+	answer := ""
+	for answer == "" && err == nil {
+		answer, err = e.ask(ctx, choices[i].question, "")
+	}
+	if choices[i].question == "Its path" && !strings.ContainsAny(answer, `/\`) {
+		answer = "./" + answer
+	}
+	return choices[i].dest + strings.TrimPrefix(answer, choices[i].dest), err
+}
+
+func (e *env) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		e.warnf("%s", text.Line(warning))
+	}
+}

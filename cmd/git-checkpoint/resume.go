@@ -1,0 +1,197 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+var resumeCmd = command{
+	name:    "resume",
+	args:    "[<dest> [<dir>]]",
+	summary: "Continue another machine's work here",
+	about: `In a clone or an empty folder, it brings the newest work that this clone has
+not seen: the branch with its unpushed commits, the files, staging and context.
+It leaves origin, the destination, hooks and tool files set up.
+
+A branch is never rewound, and edits made here meanwhile are merged. If both
+sides changed the same lines, or the branch has diverged, nothing changes
+unless --merge or --theirs is given. 'undo' takes a resume back.`,
+	examples: []string{
+		"git checkpoint resume",
+		"git checkpoint resume git@example.com:me/checkpoints.git my-project",
+		"git checkpoint resume gdrive --list",
+	},
+	group:    groupEveryday,
+	complete: map[string]completer{"dest": completeDestinations},
+	bind: func(fs *pflag.FlagSet) action {
+		var opts remote.ResumeOptions
+		fs.StringVar(&opts.Project, "project", "", "the project's `key` or name, where there are several")
+		fs.StringVar(&opts.Checkpoint, "checkpoint", "", "resume from this `checkpoint` instead of the newest")
+		list := fs.BoolP("list", "l", false, "show the destination's projects and recovery points")
+		fs.BoolVarP(&opts.DryRun, "dry-run", "n", false, "show what would change")
+		merge := fs.Bool("merge", false, "join conflicting edits, with conflict markers")
+		theirs := fs.Bool("theirs", false, "take their files, and keep yours in a safety checkpoint")
+		return func(ctx context.Context, e *env, args []string) error {
+			switch {
+			case *merge && *theirs:
+				return usageErrorf("'--merge' and '--theirs' cannot be used together")
+			case slices.Contains(args, ""), fs.Changed("checkpoint") && opts.Checkpoint == "", fs.Changed("project") && opts.Project == "":
+				return usageErrorf("an empty string names nothing")
+			case *merge:
+				opts.OnConflict = remote.Merge
+			case *theirs:
+				opts.OnConflict = remote.Theirs
+			}
+			if opts.Destination = firstOr(args, ""); len(args) > 1 {
+				opts.Dir = args[1]
+			}
+			if *list {
+				return e.listProjects(ctx, opts)
+			}
+			return e.resume(ctx, opts)
+		}
+	},
+}
+
+// resumeTarget returns the workspace to resume in, or nil for a new one in dir.
+func (e *env) resumeTarget(ctx context.Context, dir string) (*workspace.Workspace, error) {
+	if dir == "" {
+		return e.workspaceIfAny(ctx)
+	}
+	// A new folder inside some other repository is to be a repository of its own.
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
+		return nil, nil
+	}
+	w, err := workspace.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return e.adopt(w), nil
+}
+
+// withDestination runs do, and once more if it had no destination and the user names one.
+func (e *env) withDestination(ctx context.Context, opts remote.ResumeOptions, do func(remote.ResumeOptions) error) error {
+	opts.Options = e.remoteOptions(ctx)
+	err := do(opts)
+	if !errors.Is(err, remote.ErrNoDestination) || !e.interactive() {
+		return err
+	}
+	if opts.Destination, err = e.askDestination(ctx, false); err != nil {
+		return err
+	}
+	return do(opts)
+}
+
+func (e *env) listProjects(ctx context.Context, opts remote.ResumeOptions) error {
+	w, err := e.workspaceIfAny(ctx)
+	if err != nil {
+		return err
+	}
+	var projects []remote.Project
+	err = e.withDestination(ctx, opts, func(opts remote.ResumeOptions) (err error) {
+		projects, err = remote.Projects(ctx, w, opts)
+		return err
+	})
+	if len(projects) == 0 {
+		return err
+	}
+	return errors.Join(err, e.report(projects, func() {
+		for _, project := range projects {
+			e.printf("%s\n", strings.TrimSpace(e.paint(cyan, project.Key)+"  "+text.Line(project.Origin)))
+			for _, point := range project.Points {
+				e.printf("  %s\n", point)
+			}
+		}
+	}))
+}
+
+type resumeJSON struct {
+	report.Restore
+	Dir       string         `json:"dir"`
+	Project   string         `json:"project"`
+	From      *remote.Point  `json:"from"` // null if there was nothing new
+	Others    []remote.Point `json:"others"`
+	Conflicts []string       `json:"conflicts"`
+	Unmerged  git.ID         `json:"unmerged"`
+	Shallow   bool           `json:"shallow"`
+	Skipped   []refs.Skip    `json:"skipped"`
+	Warnings  []string       `json:"warnings"`
+}
+
+func (e *env) resume(ctx context.Context, opts remote.ResumeOptions) error {
+	w, err := e.resumeTarget(ctx, opts.Dir)
+	if err != nil {
+		return err
+	}
+	var done remote.Resumed
+	err = e.withDestination(ctx, opts, func(opts remote.ResumeOptions) (err error) {
+		done, err = remote.Resume(ctx, w, opts)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	done.Restored.Action = "resume"
+	result := resumeJSON{
+		Restore: report.OfRestore(done.Restored, opts.DryRun), Project: done.Project, Others: orEmpty(done.Others), Unmerged: done.Unmerged,
+		Conflicts: orEmpty(done.Conflicts), Shallow: done.Shallow, Skipped: orEmpty(done.Skipped), Warnings: orEmpty(done.Warnings),
+	}
+	if done.From.ID != "" {
+		result.From = &done.From
+	}
+	if done.Workspace != nil {
+		result.Dir = done.Workspace.Root()
+	}
+	if !opts.DryRun {
+		e.setUpResumed(ctx, e.adopt(done.Workspace))
+	}
+	e.warnAll(done.Warnings)
+	return e.report(result, func() { e.describeResume(done, w == nil, opts.DryRun) })
+}
+
+func (e *env) setUpResumed(context.Context, *workspace.Workspace) {}
+
+func (e *env) describeResume(done remote.Resumed, fresh, dryRun bool) {
+	switch {
+	case done.From.ID == "":
+		e.notef("Nothing to resume: no other machine has work that this clone has not seen")
+	case fresh && dryRun:
+		e.printf("Would resume %s from %s\n", done.Project, done.From)
+	case fresh:
+		e.warnLeft(done.Restored)
+		e.notef("Resumed %s in '%s', from %s", done.Project, showPath(done.Workspace.Root()), done.From)
+	case !done.Restored.Changed:
+		e.notef("The files here already match %s", done.From)
+	default:
+		e.describeRestore(done.Restored, dryRun)
+	}
+	for _, line := range describeSkips(slices.DeleteFunc(slices.Clone(done.Skipped), func(s refs.Skip) bool { return s.Reason.Expected() })) {
+		e.warnf("the checkpoint was saved without %s", line)
+	}
+	if len(done.Conflicts) > 0 {
+		e.warnf("both sides changed %s; look for conflict markers", showPaths(done.Conflicts))
+	}
+	if done.Unmerged != "" {
+		e.warnf("the branch has diverged, and stays where it was; their commits end at %s", done.Unmerged.Short())
+		e.hintf("'git log HEAD..%s' shows them", done.Unmerged.Short())
+	}
+	if done.Shallow {
+		e.hintf("older history is on origin; 'git fetch --unshallow origin' gets it")
+	}
+	for _, other := range done.Others {
+		e.hintf("there is also %s; --checkpoint takes it", other)
+	}
+}
