@@ -15,13 +15,32 @@ type Entry struct {
 }
 
 // prompt matches "$ cmd", "me@host:~/dir$ cmd", "(venv) [me@host dir]# cmd",
-// "me@host dir % cmd", "❯ cmd" and "PS C:\dir> cmd".
+// "me@host dir % cmd", "host% cmd", "me@host ~/dir (main) [1]> cmd", "❯ cmd",
+// "➜  dir git:(main) ✗ cmd" and "PS C:\dir> cmd".
 var prompt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\([\w.-]+\) )?(?:[$%❯]|\S+[$#]|\[?[\w.-]+@[\w.-]+[: ][^$#%]*[$#%]|PS [^>]+>) +(\S.*)`)
+	return regexp.MustCompile(`^(?:\([\w.-]+\) )?(?:[$%❯]|\S+[$#]|\pL[\w.-]*%|\[?[\w.-]+@[\w.-]+[: ][^$#%>]*[$#%>]|` +
+		`➜  \S+(?: git:\(\S+\))?(?: ✗)?|PS [^>]+>) +(\S.*)`)
 })
 
+// typed returns the command on a line that starts with a prompt.
+func typed(line string) string {
+	if !strings.ContainsAny(line, "$%❯➜#>") {
+		return ""
+	}
+	// A shell that highlights redraws the command at every key.
+	line = line[:min(len(line), 16*maxLine)]
+	// It wraps a long command with a space and a carriage return.
+	for _, drawn := range []string{line, strings.ReplaceAll(line, " \r", "")} {
+		if m := prompt().FindStringSubmatch(plain([]byte(drawn))); m != nil {
+			return strings.TrimSpace(m[1])
+		}
+	}
+	return ""
+}
+
 // Log returns the last result of each command in a terminal log, newest first.
-// Commands whose output says neither pass nor fail are left out.
+// Commands whose last output says neither pass nor fail are left out: a build or
+// a script that has been mended prints nothing that we know.
 func Log(log string) []Entry {
 	var (
 		entries []Entry
@@ -29,22 +48,19 @@ func Log(log string) []Entry {
 		s       = new(Scanner)
 	)
 	finish := func() {
-		if r := s.Report(); r.Verdict != Unknown {
-			name := cmp.Or(command, r.Tool, "a command")
-			entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Command == name })
+		r := s.Report()
+		name := cmp.Or(command, r.Tool, "a command")
+		entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Command == name })
+		if r.Verdict != Unknown {
 			entries = append(entries, Entry{name, r})
 		}
 		s = new(Scanner)
 	}
 	for line := range strings.Lines(log) {
-		shown := strings.TrimRight(line, "\r\n")
-		shown = shown[strings.LastIndexByte(shown, '\r')+1:]
-		if strings.ContainsAny(shown, "$%❯#>") {
-			if m := prompt().FindStringSubmatch(plain([]byte(shown[:min(len(shown), maxLine)]))); m != nil {
-				finish()
-				command = strings.TrimSpace(m[1])
-				continue
-			}
+		if next := typed(strings.TrimRight(line, "\r\n")); next != "" {
+			finish()
+			command = next
+			continue
 		}
 		_, _ = s.Write([]byte(line))
 		if s.ended && command == "" {

@@ -79,15 +79,6 @@ func (s *Scanner) flush() {
 	s.partial, s.afterCR = s.partial[:0], false
 }
 
-func plain(line []byte) string {
-	for _, b := range line {
-		if (b < ' ' && b != '\t') || b > '~' {
-			return text.Printable(strings.ToValidUTF8(string(line), ""))
-		}
-	}
-	return string(line)
-}
-
 func (s *Scanner) line(raw string) {
 	line := strings.TrimSpace(raw)
 	if line == "" || s.goEvent(line) {
