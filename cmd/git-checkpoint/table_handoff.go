@@ -1,3 +1,3 @@
 package main
 
-var handoffCommands = []command{}
+var handoffCommands = []command{handoffCmd, driftCmd, searchCmd, runCmd, graphCmd}

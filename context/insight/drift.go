@@ -84,9 +84,3 @@ func Drift(ctx context.Context, w *workspace.Workspace, name string) (DriftRepor
 	slices.Sort(d.Valid)
 	return d, nil
 }
-
-// FailingTests returns, sorted, the tests last seen to fail up to the named
-// checkpoint, or with "" up to now.
-func FailingTests(ctx context.Context, w *workspace.Workspace, name string) ([]string, error) {
-	return evidence.FailingTests(ctx, w, name)
-}

@@ -71,6 +71,7 @@ var sections = [sectionCount]struct {
 }
 
 const (
+	title    = "# Handoff\n"
 	openTag  = "<agent-memory>\n"
 	closeTag = "</agent-memory>\n"
 )
@@ -99,7 +100,7 @@ func Write(in Input, opts Options) Brief {
 	// The smallest briefs need all their room for the work.
 	opening := ""
 	if limit > 600 {
-		opening = "# Handoff\n" + around("", d.opening(), "\n") + "\n"
+		opening = title + around("", d.opening(), "\n") + "\n"
 		limit -= len(opening)
 	}
 	b := Brief{Next: next}
@@ -120,4 +121,23 @@ func Write(in Input, opts Options) Brief {
 		b.Text = openTag + b.Text + closeTag
 	}
 	return b
+}
+
+// Is reports whether a text has the shape of a brief or one of its sections, and
+// nothing else in it.
+func Is(text string) bool {
+	own := map[string]bool{title: true}
+	for _, s := range sections {
+		own[s.heading] = true
+	}
+	for _, r := range readers {
+		own[(&draft{reader: r[0]}).opening()+"\n"] = true
+	}
+	headed := false
+	for line := range strings.Lines(text) {
+		if headed = headed || own[line]; !headed || !own[line] && line != "\n" && !strings.HasPrefix(strings.TrimLeft(line, " "), "- ") {
+			return false
+		}
+	}
+	return headed
 }

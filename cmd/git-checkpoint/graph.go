@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/insight"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+var graphCmd = command{
+	name:    "graph",
+	args:    "[<path>]",
+	summary: "Show which files import or call which",
+	about: `Shows the links to and from a file or folder, or without one, those of the
+working set: pinned, changed and failing files. It reads Go, Python,
+JavaScript, TypeScript and Rust.`,
+	examples: []string{"git checkpoint graph", "git checkpoint graph src/cart.ts", "git checkpoint graph . --format dot"},
+	group:    groupContext,
+	bind: func(fs *pflag.FlagSet) action {
+		format := fs.String("format", "text", "print as `text|dot|json`")
+		return func(ctx context.Context, e *env, args []string) error {
+			return graph(ctx, e, args, strings.ToLower(*format))
+		}
+	},
+}
+
+func graph(ctx context.Context, e *env, args []string, format string) error {
+	if !slices.Contains([]string{"text", "dot", "json"}, format) {
+		return usageErrorf("unknown format '%s': choose text, dot or json", format)
+	}
+	e.json = e.json || format == "json"
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	paths, err := e.paths(w, args)
+	if err != nil {
+		return err
+	}
+	path := cmp.Or(paths...)
+	if len(args) > 0 {
+		path = cmp.Or(path, ".")
+	}
+	g, err := insight.Graph(ctx, w, path)
+	if err != nil {
+		return err
+	}
+	if g.Unread > 0 {
+		e.warnf("%s not read, so links may be missing", plural(g.Unread, "source file"))
+		e.hintf("'git checkpoint config handoff.max_files <number>' reads more")
+	}
+	return e.report(g, func() {
+		if format == "dot" {
+			printDOT(e, g)
+		} else {
+			printGraph(e, g)
+		}
+	})
+}
+
+func printGraph(e *env, g insight.FileGraph) {
+	if len(g.Edges) == 0 {
+		e.notef("No links between files were found")
+		return
+	}
+	e.page()
+	for i, edge := range g.Edges {
+		if i == 0 || g.Edges[i-1].From != edge.From {
+			e.printf("%s\n", e.paint(bold, showPath(edge.From)))
+		}
+		names := ""
+		if len(edge.Names) > 0 {
+			names = " (" + text.Shorten(text.Line(strings.Join(edge.Names, ", ")), 80) + ")"
+		}
+		e.printf("  -> %s%s\n", showPath(edge.To), e.paint(dim, names))
+	}
+}
+
+func printDOT(e *env, g insight.FileGraph) {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	node := func(path string) string { return `"` + escape.Replace(showPath(path)) + `"` }
+	e.printf("digraph files {\n\trankdir=LR;\n\tnode [shape=box];\n")
+	for _, path := range g.Focus {
+		if _, linked := slices.BinarySearch(g.Nodes, path); linked {
+			e.printf("\t%s [style=bold];\n", node(path))
+		}
+	}
+	for _, edge := range g.Edges {
+		e.printf("\t%s -> %s;\n", node(edge.From), node(edge.To))
+	}
+	e.printf("}\n")
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// printMarkdown shows a brief for reading: bold headings, coloured labels and
+// code, and long lines wrapped under their start.
+func (e *env) printMarkdown(markdown string) {
+	span := regexp.MustCompile("``+ (.*?) ``+|`([^`]*)`|\\[stale: [^]]*]")
+	entities := strings.NewReplacer("&lt;", "<", "&gt;", ">", "&#64;", "@")
+	for line := range strings.Lines(markdown) {
+		line = entities.Replace(strings.TrimSuffix(line, "\n"))
+		if strings.HasPrefix(line, "#") {
+			e.printf("%s\n", e.paint(bold, strings.TrimLeft(line, "# ")))
+			continue
+		}
+		indent, rest, bullet := strings.Cut(line, "- ")
+		if !bullet {
+			e.printf("%s\n", line)
+			continue
+		}
+		label, value, labelled := strings.Cut(rest, ": ")
+		if labelled && !strings.Contains(label, "`") {
+			label = e.paint(labelStyle(label), label+":") + " "
+		} else {
+			label, value = "", rest
+		}
+		value = span.ReplaceAllStringFunc(value, func(s string) string {
+			if s[0] == '[' {
+				return e.paint(yellow, strings.ReplaceAll(s, "`", ""))
+			}
+			m := span.FindStringSubmatch(s)
+			return e.paint(cyan, m[1]+m[2])
+		})
+		indent += "  "
+		wrapped := ansi.Wordwrap(label+value, max(20, min(cmp.Or(e.width(), 80), 110)-len(indent)-2), "")
+		e.printf("%s%s\n", indent, strings.ReplaceAll(wrapped, "\n", "\n  "+indent))
+	}
+}
+
+func labelStyle(label string) style {
+	switch label {
+	case "Failing test", "Failed", "Sync is failing":
+		return red
+	case "Rolled back", "Warning":
+		return yellow
+	case "Passed", "Done":
+		return green
+	case "Goal", "Next action":
+		return bold
+	}
+	return dim
+}

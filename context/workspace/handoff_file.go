@@ -1,0 +1,84 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/brief"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// WriteBrief writes a brief to a file, which in the worktree it hides from git.
+// It replaces an earlier brief, but no file that holds anything else.
+func (w *Workspace) WriteBrief(ctx context.Context, b Brief, file string) error {
+	return w.writeBriefFiles(ctx, map[string]string{file: b.Markdown})
+}
+
+// WriteBriefSections is WriteBrief with a file in dir for each section. If one is
+// refused, none is written.
+func (w *Workspace) WriteBriefSections(ctx context.Context, b Brief, dir string) error {
+	files := map[string]string{}
+	for _, s := range b.Sections {
+		files[filepath.Join(dir, s.Name+".md")] = s.Markdown
+	}
+	return w.writeBriefFiles(ctx, files)
+}
+
+func (w *Workspace) writeBriefFiles(ctx context.Context, files map[string]string) error {
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		if err := checkReplaceable(name); err != nil {
+			return advice.With(fmt.Errorf("cannot write '%s': %w", name, disk.Cause(err)), "choose another name, or move that away first")
+		}
+	}
+	var inside []string
+	for _, name := range names {
+		err := os.MkdirAll(filepath.Dir(name), 0o777)
+		if err == nil {
+			err = os.WriteFile(name, []byte(files[name]), 0o666)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot write '%s': %w", name, disk.Cause(err))
+		}
+		// The worktree's own path has its links resolved.
+		path, _ := filepath.Abs(name)
+		path, _ = filepath.EvalSymlinks(path)
+		if path, err := filepath.Rel(w.Root(), path); err == nil && filepath.IsLocal(path) {
+			inside = append(inside, filepath.ToSlash(path))
+		}
+	}
+	if len(inside) == 0 {
+		return nil
+	}
+	return w.store.Git.Hide(ctx, inside...)
+}
+
+func checkReplaceable(name string) error {
+	info, err := os.Stat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if _, err := os.Lstat(name); err == nil {
+			return errors.New("it is a link to nothing")
+		}
+		return nil
+	case err != nil:
+		return err
+	case info.IsDir():
+		return errors.New("it is a folder")
+	case !info.Mode().IsRegular() || info.Size() == 0:
+		return nil
+	case info.Size() <= int64(brief.Limit(maxBudget)):
+		if data, err := os.ReadFile(name); err != nil || brief.Is(text.Decode(data)) {
+			return err
+		}
+	}
+	return errors.New("it holds text that is not a brief")
+}
