@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/purge"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
@@ -49,7 +50,7 @@ func readLocal(ctx context.Context, w *workspace.Workspace) (localState, error) 
 			local.ledger = ref.ID
 		}
 	}
-	if local.rules, err = purgeRules(w); err != nil {
+	if local.rules, err = purge.Rules(w); err != nil {
 		return local, err
 	}
 	known, err := w.Context(ctx)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/purge"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
@@ -267,14 +268,14 @@ func (l *link) readLedger(ctx context.Context, revision string) (map[git.ID]memo
 
 // adoptRules keeps out of this clone what was purged on any.
 func (l *link) adoptRules(ctx context.Context, theirs []byte) error {
-	ours, err := purgeRules(l.w)
+	ours, err := purge.Rules(l.w)
 	if err != nil || len(ours) == 0 && len(theirs) == 0 {
 		return err
 	}
-	if err := adoptPurge(ctx, l.w, theirs); err != nil {
+	if err := purge.Adopt(ctx, l.w, theirs); err != nil {
 		return fmt.Errorf("apply what was purged: %w", err)
 	}
-	merged, err := purgeRules(l.w)
+	merged, err := purge.Rules(l.w)
 	if err == nil && !bytes.Equal(merged, ours) && !l.journal.Broken {
 		err = setFlag(l.store, afreshFlag)
 	}

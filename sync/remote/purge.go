@@ -74,7 +74,3 @@ func (l *link) finishPurge(ctx context.Context) (err error) {
 	}
 	return errors.Join(os.Remove(stateFile(l.store, purgeFlag)), os.RemoveAll(stateFile(l.store, afreshFlag)))
 }
-
-func purgeRules(*workspace.Workspace) ([]byte, error) { return nil, nil }
-
-func adoptPurge(context.Context, *workspace.Workspace, []byte) error { return nil }
