@@ -15,7 +15,7 @@ import (
 // difference, and neither does where it was found.
 func FactID(kind, fact string) string { return KeyID("fact", kind, gist(fact)) }
 
-func gist(s string) string { return strings.Join(text.Words(s), " ") }
+func gist(s string) string { return strings.Join(text.Words(strings.ToLower(s)), " ") }
 
 // SetDetected replaces the facts of one origin, such as a scan of the project,
 // and leaves those of the others.

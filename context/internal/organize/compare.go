@@ -15,6 +15,8 @@ import (
 const (
 	filler    = " a an the is are was were be been it its this that these those we i you our of in on at to for with and so please really just do does should must always need needs s "
 	negations = " not no never don doesn didn isn aren cannot won shouldn mustn avoid stop without "
+	// A note that adds one of these says less than the other, not more.
+	conditions = " only unless except if when while until but "
 )
 
 func among(list, word string) bool { return strings.Contains(list, " "+word+" ") }
@@ -29,7 +31,7 @@ type note struct {
 }
 
 func read(n *memory.Note) *note {
-	whole := cmp.Or(n.Detail, n.Text)
+	whole := strings.ToLower(cmp.Or(n.Detail, n.Text)) // or SQLite would be two words, and sqlite one
 	read := &note{Note: n, all: text.Words(strings.NewReplacer("++", "pp", "#", "sharp ").Replace(whole))}
 	for _, word := range read.all {
 		switch {
@@ -122,7 +124,10 @@ func duplicates(a, b *note) bool {
 		return isTypo(onlyA[0], onlyB[0])
 	}
 	extra := slices.Concat(onlyA, onlyB)
-	return (len(onlyA) == 0 || len(onlyB) == 0) && !slices.ContainsFunc(extra, hasDigit) &&
+	narrows := func(word string) bool {
+		return hasDigit(word) || slices.ContainsFunc(strings.Fields(conditions), func(c string) bool { return stem(c) == word })
+	}
+	return (len(onlyA) == 0 || len(onlyB) == 0) && !slices.ContainsFunc(extra, narrows) &&
 		3*len(extra) <= max(len(a.words), len(b.words))
 }
 
