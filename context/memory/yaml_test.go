@@ -79,6 +79,13 @@ func TestParseReadsWhatPeopleWrite(t *testing.T) {
 
 func TestParseNamesTheLine(t *testing.T) {
 	for doc, want := range map[string]string{
+		"intent: a\ntodos: [one\n":                     "line 2",
+		"a: 1\nb:\n  - one\n  - two\n  c: 3\nd: 4\n":   "line 5",
+		"a: 1\nb: 2\nc: []\n  - one\nd: 4\n":           "line 4",
+		"a: 1\nintent: note: this\nb: 2\n":             "line 2: mapping values",
+		"a: 1\nintent: Fix #12 first\n":                "line 2: '#' starts a comment",
+		"a: 1\nintent: #12 first\nb: 2\n":              "line 2: '#' starts a comment",
+		"todos:\n  - one\n  - Fix #12 first\n":         "line 3: '#' starts a comment",
 		"intent: a\nfocus: [\n":                        "line 2",
 		"intent: a\n\ntodos:\n  - text: [a]\n":         "line 4: 'text' must be text",
 		"intent: a\nintent: b\n":                       "line 2: 'intent' is given twice",
@@ -94,6 +101,26 @@ func TestParseNamesTheLine(t *testing.T) {
 		if _, err := memory.Parse([]byte(doc)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", doc, err, want)
 		}
+	}
+}
+
+func TestDraftRefusesNewSlipsAndKeepsOldOnes(t *testing.T) {
+	const old = "later: 1\ntodos:\n  - {id: a, text: Tax, status: blocked, owner: me}\n"
+	before := must(memory.Parse([]byte(old)))(t)
+	for typed, want := range map[string]string{
+		"focus: cart\n":                     "line 4: unknown key 'focus'",
+		"  - {text: Ship, status: dnoe}\n":  "line 4: 'dnoe' is not a status",
+		"  - {text: Ship, task: nowhere}\n": "line 4: 'nowhere' is not a task",
+		"  - {text: Ship, state: done}\n":   "line 4: unknown key 'state'",
+		"decisions:\n  - Why: because\n":    "line 5: a decision has no text",
+	} {
+		if _, err := (memory.File{}).ParseDraft([]byte(old+typed), before); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", typed, err, want)
+		}
+	}
+	c := must(memory.File{}.ParseDraft([]byte(old+"  - Rule: no cgo # a comment\n"), before))(t)
+	if got := c.Todos[1].Text; got != "Rule: no cgo" {
+		t.Errorf("got %q", got)
 	}
 }
 
