@@ -18,6 +18,8 @@ const (
 	Failure Kind = "failure"
 	End     Kind = "end"
 	Command Kind = "command" // a shell command has ended
+	Request Kind = "request" // the model is about to be asked, perhaps after a compaction
+	Logged  Kind = "logged"  // the transcript has been written
 )
 
 // Event is what an agent's hook reports. Any text may be empty.

@@ -23,6 +23,9 @@ type News struct {
 	Notice, Leaving bool
 	// Failed says that an API error has stopped the conversation.
 	Failed bool
+	// MayBeBehind says that the user wants to go on with earlier work, and no
+	// recent sync shows whether another machine has it.
+	MayBeBehind bool
 	// Task tells the agent of a switch of task, or suggests one.
 	Task string
 	// Checks are the results that RecordChecks can tie to a checkpoint saved now.
@@ -38,7 +41,9 @@ func Follow(ctx context.Context, w *workspace.Workspace, e Event, brief func(New
 	f := follower{w: w, cache: cacheOf(w), event: e, now: time.Now(), brief: brief, news: News{Prompt: e.Prompt}, needsBrief: e.Kind == Start}
 	unlock, err := f.cache.lock(ctx)
 	if err != nil {
-		f.giveBrief()
+		if f.needsBrief {
+			brief(f.news)
+		}
 		return f.news, err
 	}
 	defer unlock()
@@ -62,13 +67,6 @@ type follower struct {
 	needsBrief bool
 }
 
-func (f *follower) giveBrief() {
-	if f.needsBrief {
-		f.needsBrief = false
-		f.brief(f.news)
-	}
-}
-
 func (f *follower) check(err error) { f.errs = append(f.errs, err) }
 
 func (f *follower) follow(ctx context.Context) {
@@ -89,18 +87,22 @@ func (f *follower) follow(ctx context.Context) {
 		f.Task = f.w.ActiveTask()
 	}
 	f.Digest.Update(f.w.Redact, f.tell)
-	f.advise()
+	f.advise(goOn)
 	f.takeChecks()
 	if e.Kind == Prompt || e.Kind == Turn || e.Kind == Failure {
 		at = f.now
 	}
 	if e.Kind == Prompt {
-		f.giveBrief()
+		f.giveBrief(ctx)
 	}
-	if e.Kind != Start || f.Size != size {
+	if e.Kind == Request {
+		// A new summary would make a checkpoint of every request, so it is left to
+		// the next hook, or to whoever catches up.
+		f.Size = size
+	} else if e.Kind != Start || f.Size != size {
 		f.check(f.store(ctx, f.w, at))
 	}
-	f.giveBrief()
+	f.giveBrief(ctx)
 	f.Seen = f.now
 	f.check(f.cache.save(f.state))
 }
@@ -174,7 +176,7 @@ func (f *follower) tell(log *transcript.Log) {
 }
 
 // advise decides what the agent and the user are to be told.
-func (f *follower) advise() {
+func (f *follower) advise(goOn bool) {
 	e, news := f.event, &f.news
 	if prompts := f.Digest.LastPrompts(1); len(prompts) > 0 {
 		news.Prompt = prompts[0]
@@ -183,21 +185,21 @@ func (f *follower) advise() {
 	switch e.Kind {
 	case Compact:
 		f.Forgot = true
+	case Request:
+		f.Quiet = true
 	case Prompt:
-		f.needsBrief = f.needsBrief || f.Forgot || e.MayMissStart && !f.Briefed
+		f.needsBrief = f.needsBrief || f.outOfDate() || e.MayMissStart && !f.Briefed
+		news.MayBeBehind = goOn && f.Digest.Turns <= 1 && f.mayBeBehind()
 		news.Leaving = speaksOfLeaving(e.Prompt)
 		news.Notice = !f.Noticed && (news.Leaving || isLong(&f.Digest))
 		f.Noticed = f.Noticed || news.Notice
-	}
-	if f.needsBrief {
-		f.Briefed, f.Forgot = true, false
 	}
 }
 
 // takeChecks hands on the results that are about the files as they now are.
 // Only right after the agent has been at work can that be known.
 func (f *follower) takeChecks() {
-	working := slices.Contains([]Kind{Turn, Failure, Compact, Command}, f.event.Kind)
+	working := slices.Contains([]Kind{Turn, Failure, Compact, Command, Request}, f.event.Kind)
 	for i := range f.Digest.Checks {
 		check := &f.Digest.Checks[i]
 		if working && !check.Taken && !check.Stale && (check.Tests || check.Failed) && runsIn(f.w.Root(), f.Digest.Dir, check.Command) {

@@ -40,8 +40,10 @@ type state struct {
 	Seen      time.Time `json:"seen,omitzero"` // its last hook
 	Briefed   bool      `json:"briefed,omitempty"`
 	Forgot    bool      `json:"forgot,omitempty"` // compacted since it was briefed
+	Quiet     bool      `json:"quiet,omitempty"`  // its agent compacts without saying so
 	Noticed   bool      `json:"noticed,omitempty"`
 	Suggested []string  `json:"suggested,omitempty"`
+	Told      told      `json:"told,omitzero"`
 
 	Inherited inheritance       `json:"inherited,omitzero"`
 	Digest    transcript.Digest `json:"digest"`

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"github.com/tidwall/gjson"
+
 	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/transcript"
 )
@@ -27,6 +29,15 @@ var gemini = &Agent{
 	server: serverFile{place: place{".gemini/settings.json", "settings.json"}, comments: true},
 	skill:  place{".gemini/skills", "skills"},
 	format: transcript.Gemini,
+	decode: decodeGemini,
 	encode: encodeHookOutput,
 	limit:  10000,
+}
+
+// Gemini CLI fires PreCompress before each request, and only then decides
+// whether to compress.
+func decodeGemini(payload []byte, event *conversation.Event) {
+	if event.Kind == conversation.Compact && gjson.GetBytes(payload, "trigger").Str == "auto" {
+		event.Kind = conversation.Request
+	}
 }

@@ -40,6 +40,7 @@ func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (e
 		return nil
 	}
 	seen[repo.Root] = true
+	logCrashes(repo)
 	if h.agent != h.installedAs {
 		if own, _ := locate(h.agent, h.agent.parts()[0], repo); own != "" {
 			return nil // its own hook answers
@@ -74,6 +75,8 @@ func (h *handling) checkpoint() (opts workspace.SaveOptions, setting conversatio
 	case conversation.Command:
 		opts.Kind, opts.Message = refs.KindRun, e.Command
 		return opts, conversation.Turn
+	case conversation.Request:
+		return opts, conversation.Compact
 	}
 	return opts, e.Kind
 }
@@ -81,7 +84,9 @@ func (h *handling) checkpoint() (opts workspace.SaveOptions, setting conversatio
 func (h *handling) save(ctx context.Context) error {
 	opts, setting := h.checkpoint()
 	kind := h.event.Kind
-	if kind == conversation.Failure || kind == conversation.End || h.news.Failed || h.news.Leaving {
+	// Work is to leave at once when the user may, and to arrive when they begin.
+	leaving := kind == conversation.Failure || kind == conversation.End || h.news.Failed || h.news.Leaving
+	if leaving || kind == conversation.Start && h.event.Reason != "compact" {
 		defer backup.Kick(ctx, h.w, true)
 	}
 	if !h.w.Config().Agent.Saves(string(setting)) {
@@ -111,6 +116,9 @@ func (h *handling) speak(context.Context) error {
 		h.notice = h.howToGoOn()
 		h.add("This conversation may have to go on elsewhere. As you work, record decisions and the next step with the git-checkpoint skill.")
 	}
+	if h.news.MayBeBehind {
+		h.add("git-checkpoint has not synced lately. In case this work went on elsewhere, first run 'git checkpoint resume --dry-run'.")
+	}
 	h.add(brief)
 	return nil
 }
@@ -120,7 +128,7 @@ func (h *handling) brief(ctx context.Context, news conversation.News) error {
 	if h.agent.encode == nil {
 		return nil
 	}
-	const bytesPerToken, forNotice = 4, 600
+	const bytesPerToken, forNotice = 4, 800
 	room := (h.agent.limit - len(news.Task) - forNotice) / bytesPerToken
 	opts := workspace.HandoffOptions{For: h.agent.Name, Budget: min(h.w.Config().Handoff.Budget, room), Inject: true}
 	brief, err := h.w.Handoff(ctx, opts)

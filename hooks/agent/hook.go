@@ -75,6 +75,15 @@ func guard(do func() error) (err error) {
 	return do()
 }
 
+// logCrashes sends to the log what guard cannot catch, such as a panic in another
+// goroutine. The command line that Add writes makes its exit status 0.
+func logCrashes(repo *git.Repo) {
+	if log, err := logfile.File(LogPath(repo)).Open(); err == nil {
+		_ = debug.SetCrashOutput(log, debug.CrashOptions{}) // a crash still reaches stderr
+		_ = log.Close()
+	}
+}
+
 // readEvent reads one JSON value, without counting on stdin to be closed.
 func readEvent(ctx context.Context, stdin io.Reader) ([]byte, error) {
 	type piece struct {

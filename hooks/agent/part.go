@@ -28,10 +28,13 @@ func (a *Agent) parts() []part {
 }
 
 // made lists the JSON values that did not exist until we made them, by their
-// paths. The file itself is wholeFile.
+// paths.
 type made []string
 
-const wholeFile = "."
+const (
+	wholeFile  = "."
+	outerValue = "{}" // in a file that was empty
+)
 
 // note records those of path and the objects above it that doc lacks.
 func (m *made) note(doc *settings.JSON, path settings.Path) {
@@ -82,10 +85,18 @@ func sameFile(a, b string) bool {
 	return err == nil && err2 == nil && os.SameFile(first, second)
 }
 
-// shell returns a command line that runs 'git checkpoint' with args.
+// orTrue ends a hook's command line. Go exits with 2 on a crash, and to an agent
+// that means "refuse the prompt".
+const orTrue = " || true"
+
+// shell returns a command line that runs 'git checkpoint' with args. One that
+// may be read on Windows has no shell syntax.
 func (l launch) shell(args string) string {
 	command, dir := "git checkpoint "+args, filepath.Dir(l.program)
-	if l.program == "" || dir == "/usr/bin" || runtime.GOOS == "windows" {
+	if l.shared || runtime.GOOS == "windows" {
+		return command
+	}
+	if command += orTrue; l.program == "" || dir == "/usr/bin" {
 		return command
 	}
 	return `PATH="$PATH:` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(dir) + `" ` + command

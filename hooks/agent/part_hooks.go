@@ -58,7 +58,7 @@ func (p hookPart) ours(h json.RawMessage) bool {
 	if strings.HasPrefix(command, `PATH="$PATH:`) {
 		command = command[strings.LastIndex(command, `"`)+1:]
 	}
-	command = strings.Join(strings.Fields(command), " ")
+	command = strings.TrimSuffix(strings.Join(strings.Fields(command), " "), orTrue)
 	return command == "git checkpoint hook "+p.agent || command == "git-checkpoint hook "+p.agent
 }
 

@@ -93,6 +93,8 @@ func (t target) add(ctx context.Context, r *record, how launch) (Change, error) 
 	made := append(made{}, r.Made[t.path]...)
 	if !file.Exists {
 		made = with(made, wholeFile, true)
+	} else if file.Text == "" {
+		made = with(made, outerValue, true)
 	}
 	text, err := t.part.add(file.Text, how, &made)
 	if err == nil && text != file.Text {
@@ -118,9 +120,12 @@ func (t target) remove(ctx context.Context, r *record) (Change, error) {
 	text, err := t.part.remove(file.Text, made)
 	if err == nil && text != file.Text {
 		change.Changed = true
-		if rest := strings.Join(strings.Fields(text), ""); (rest == "" || rest == "{}") && made.has(wholeFile) {
+		switch rest := strings.Join(strings.Fields(text), ""); {
+		case (rest == "" || rest == "{}") && made.has(wholeFile):
 			err = t.delete()
-		} else {
+		case rest == "{}" && made.has(outerValue):
+			err = file.Write("")
+		default:
 			err = file.Write(text)
 		}
 	}

@@ -19,7 +19,7 @@ var windsurf = &Agent{
 		events: []hook{
 			{"pre_user_prompt", conversation.Prompt, 0},
 			{"post_cascade_response", conversation.Turn, 0},
-			{"post_cascade_response_with_transcript", conversation.Turn, 0},
+			{"post_cascade_response_with_transcript", conversation.Logged, 0},
 		},
 	},
 	server:    serverFile{place: place{user: "mcp_config.json"}, editor: true},

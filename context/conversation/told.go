@@ -1,0 +1,62 @@
+package conversation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+)
+
+// told is what a conversation's last brief knew of, so that it gets another only
+// when there is news.
+type told struct {
+	Conversation string   `json:"conversation,omitempty"` // the last one, as mention names it
+	Machines     []string `json:"machines,omitempty"`     // those with work to resume
+	Compactions  int      `json:"compactions,omitempty"`
+}
+
+// mention names a conversation as it stands.
+func mention(c memory.Conversation) string {
+	return fmt.Sprint(c.Agent, " ", c.Session, " ", c.Updated.UnixMilli())
+}
+
+// machinesAhead lists the machines whose work has arrived and waits to be resumed.
+func (f *follower) machinesAhead() []string {
+	var machines []string
+	for _, work := range syncstate.Read(f.w.Store().Dir).Newer {
+		machines = append(machines, work.Machine)
+	}
+	return machines
+}
+
+// outOfDate reports whether the agent has lost its brief, or another machine's
+// work has arrived since. Each machine counts once, for it may still be at work.
+func (f *follower) outOfDate() bool {
+	return f.Forgot || f.Quiet && f.Digest.Compactions > f.Told.Compactions ||
+		slices.ContainsFunc(f.machinesAhead(), func(m string) bool { return !slices.Contains(f.Told.Machines, m) })
+}
+
+func (f *follower) giveBrief(ctx context.Context) {
+	if !f.needsBrief {
+		return
+	}
+	f.needsBrief, f.Briefed, f.Forgot = false, true, false
+	// Noted first: what arrives meanwhile is then told twice rather than never.
+	f.Told = told{Machines: f.machinesAhead(), Compactions: f.Digest.Compactions}
+	if c, err := f.w.Context(ctx); err == nil {
+		last, _ := c.View(f.w.ActiveTask()).LastConversation()
+		f.Told.Conversation = mention(last)
+	}
+	f.brief(f.news)
+}
+
+// mayBeBehind reports whether another machine could have work that no sync has
+// brought yet. A hook cannot wait for the network, but the agent can.
+func (f *follower) mayBeBehind() bool {
+	const recently = time.Minute
+	synced := syncstate.Read(f.w.Store().Dir).Succeeded
+	return f.w.Config().Sync.Destination != "" && f.now.Sub(synced) > recently
+}
