@@ -1,0 +1,260 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+// Verdict is how a check came out.
+type Verdict string
+
+// The verdicts. Only Problem makes a project unhealthy.
+const (
+	OK      Verdict = "ok"
+	Note    Verdict = "note"
+	Fixed   Verdict = "fixed"
+	Problem Verdict = "problem"
+)
+
+// Check is one finding about the set-up.
+type Check struct {
+	Name    string   `json:"name"`
+	Verdict Verdict  `json:"verdict"`
+	Detail  string   `json:"detail"`
+	Hints   []string `json:"hints,omitempty"`
+}
+
+// FixHint goes with what Doctor can mend.
+const FixHint = "'git checkpoint doctor --fix' mends what it can"
+
+func found(verdict Verdict, detail string, hints ...string) Check {
+	return Check{Verdict: verdict, Detail: detail, Hints: hints}
+}
+
+func failed(err error) Check { return found(Problem, err.Error(), advice.Of(err)...) }
+
+// Doctor checks the set-up around dir, and with fix mends what it safely can. It
+// works with broken settings, and outside a repository. It does not use the network.
+func Doctor(ctx context.Context, dir string, fix bool) []Check {
+	var checks []Check
+	add := func(name string, c Check) {
+		c.Name = name
+		checks = append(checks, c)
+	}
+	add("git", checkGit(ctx))
+	add("program", checkProgram())
+	if _, err := git.Open(ctx, dir); errors.Is(err, git.ErrNotRepository) {
+		add("project", found(Note, err.Error(), advice.Of(err)...))
+		return checks
+	} else if err != nil {
+		add("project", failed(err))
+		return checks
+	}
+	w, err := workspace.Open(ctx, dir)
+	if err != nil {
+		add("settings", failed(err))
+		return checks
+	}
+	d := doctor{w, fix}
+	for _, c := range []struct {
+		name string
+		run  func(context.Context) Check
+	}{
+		{"settings", d.settings}, {"refs", d.refs}, {"restore", d.restore}, {"context", d.context},
+		{"hooks", d.hooks}, {"agents", d.agents}, {"watcher", d.watcher}, {"sync", d.sync},
+	} {
+		add(c.name, c.run(ctx))
+	}
+	return checks
+}
+
+func checkGit(ctx context.Context) Check {
+	version, err := git.At("").Version(ctx)
+	if err != nil {
+		return failed(err)
+	}
+	if !version.AtLeast(2, 39) {
+		return found(Problem, version.String()+" is too old", "install git 2.39 or newer")
+	}
+	return found(OK, version.String())
+}
+
+func checkProgram() Check {
+	path, err := exec.LookPath("git-checkpoint")
+	if err != nil {
+		return found(Note, "git-checkpoint is not on PATH", "add its folder to PATH, so that 'git checkpoint' works")
+	}
+	return found(OK, path)
+}
+
+type doctor struct {
+	w   *workspace.Workspace
+	fix bool
+}
+
+func (d doctor) settings(context.Context) Check {
+	if _, err := d.w.CaptureOptions(); err != nil {
+		return failed(err)
+	}
+	if warnings := d.w.Config().Warnings; len(warnings) > 0 {
+		return found(Note, strings.Join(warnings, "; "))
+	}
+	return found(OK, "all can be read")
+}
+
+func (d doctor) refs(ctx context.Context) Check {
+	problems, err := d.w.Store().Repair(ctx, d.fix)
+	if err == nil && len(problems) == 0 {
+		return found(OK, "none is broken or locked")
+	}
+	var what []string
+	for _, p := range problems {
+		what = append(what, p.What)
+	}
+	if err == nil && d.fix {
+		problems, err = d.w.Store().Repair(ctx, false)
+	}
+	switch {
+	case err != nil:
+		return failed(err)
+	case len(problems) == 0:
+		return found(Fixed, strings.Join(what, "; "))
+	}
+	return found(Problem, strings.Join(what, "; "), FixHint)
+}
+
+func (d doctor) restore(context.Context) Check {
+	if err := d.w.Interrupted(); err != nil {
+		return failed(err)
+	}
+	return found(OK, "none was cut off")
+}
+
+func (d doctor) context(ctx context.Context) Check {
+	c, err := d.w.Context(ctx)
+	if err == nil {
+		err = c.Writable()
+	}
+	if err != nil {
+		return failed(err)
+	}
+	if !d.fix || !githook.Enabled(d.w.Store().Git) {
+		return found(OK, "can be read")
+	}
+	files, err := d.w.WriteToolFiles(ctx)
+	var written []string
+	for _, f := range files {
+		if f.Refused() {
+			err = errors.Join(err, f.Warning)
+		} else if f.Changed() {
+			written = append(written, f.Path)
+		}
+	}
+	switch {
+	case err != nil:
+		return failed(err)
+	case len(written) > 0:
+		return found(Fixed, "wrote "+strings.Join(written, ", "))
+	}
+	return found(OK, "can be read, and the tool files are current")
+}
+
+func (d doctor) hooks(ctx context.Context) Check {
+	repo := d.w.Store().Git
+	if !githook.Enabled(repo) {
+		return found(Note, "this project is not set up", "'git checkpoint init' sets it up")
+	}
+	hooks, err := githook.Inspect(ctx, repo)
+	var missing []string
+	for _, h := range hooks {
+		if h.State == githook.Missing {
+			missing = append(missing, h.Name)
+		}
+	}
+	if err == nil && d.fix {
+		hooks, err = githook.Install(ctx, repo)
+	}
+	if i := slices.IndexFunc(hooks, func(h githook.Hook) bool { return h.State == githook.Manual }); i >= 0 && err == nil {
+		err = manualHook(repo, hooks[i])
+	}
+	switch {
+	case err != nil:
+		return failed(err)
+	case len(missing) == 0:
+		return found(OK, "post-commit and pre-push are active")
+	case d.fix:
+		return found(Fixed, "installed "+strings.Join(missing, " and "))
+	}
+	return found(Problem, "missing: "+strings.Join(missing, " and "), FixHint)
+}
+
+func (d doctor) agents(ctx context.Context) Check {
+	inspect := func() (names, problems []string, err error) {
+		statuses, err := agent.Statuses(ctx, d.w.Store().Git)
+		for _, s := range statuses {
+			if s.Added || s.Global {
+				names = append(names, s.Name)
+			}
+			for _, problem := range s.Problems {
+				problems = append(problems, s.Name+": "+problem)
+			}
+		}
+		return names, problems, err
+	}
+	names, before, err := inspect()
+	problems := before
+	if err == nil && d.fix && len(names) > 0 {
+		if _, err = agent.Refresh(ctx, agentScope(d.w)); err == nil {
+			_, problems, err = inspect()
+		}
+	}
+	switch {
+	case err != nil:
+		return failed(err)
+	case len(problems) > 0:
+		return found(Problem, strings.Join(problems, "; "), FixHint)
+	case len(before) > 0:
+		return found(Fixed, strings.Join(before, "; "))
+	case len(names) == 0:
+		return found(OK, "none is set up")
+	}
+	return found(OK, fmt.Sprintf("%s; their hooks log failures in '%s'", strings.Join(names, ", "), fromRoot(d.w.Store().Git, agent.LogPath(d.w.Store().Git))))
+}
+
+func (d doctor) watcher(ctx context.Context) Check {
+	switch state := watch.Status(ctx, d.w); {
+	case state.Running && state.LastError != "":
+		return found(Problem, "its last save failed: "+state.LastError, "its log is '"+state.Log+"'")
+	case state.Outdated:
+		return found(Note, "it runs another build of this program", "stop and start it")
+	case state.Service != "" && !state.Running:
+		return found(Note, "its service is installed, but it is not running", "'git checkpoint service install' starts it again")
+	default:
+		return found(OK, state.String())
+	}
+}
+
+func (d doctor) sync(ctx context.Context) Check {
+	switch state, err := remote.Status(ctx, d.w); {
+	case err != nil:
+		return failed(err)
+	case state.Destination == "":
+		return found(Note, "no destination, so checkpoints stay on this machine", "'git checkpoint connect' chooses one")
+	case state.Error != "":
+		return found(Problem, "the last sync failed: "+state.Error, "'git checkpoint sync' tries again")
+	default:
+		return found(OK, "to "+state.Destination)
+	}
+}

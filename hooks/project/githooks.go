@@ -1,0 +1,123 @@
+package project
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+// ErrRefused reports a push that would publish checkpoints.
+var ErrRefused = errors.New("refusing to push checkpoints")
+
+// PostCommit saves a checkpoint that is named after the commit, but not in mid-rebase.
+func PostCommit(ctx context.Context, w *workspace.Workspace) error {
+	repo := w.Store().Git
+	if !githook.Enabled(repo) || repo.Operation() == "rebase" {
+		return nil
+	}
+	opts := workspace.SaveOptions{Kind: refs.KindCommit}
+	if messages, err := repo.RecentMessages(ctx, "HEAD", 1); err == nil && len(messages) > 0 {
+		opts.Message = messages[0].Subject
+	}
+	_, err := backup.Save(ctx, w, opts)
+	return err
+}
+
+// IsNewWorktree tells a new worktree by the first argument of post-checkout.
+func IsNewWorktree(previousHead string) bool { return strings.Trim(previousHead, "0") == "" }
+
+// PostCheckout gives a new worktree its agents' settings and tool files.
+func PostCheckout(ctx context.Context, w *workspace.Workspace) error {
+	if !githook.Enabled(w.Store().Git) {
+		return nil
+	}
+	writeToolFiles(ctx, w)
+	reports, err := agent.Refresh(ctx, agentScope(w))
+	for _, report := range reports {
+		warn(w, report.Problems...)
+	}
+	return err
+}
+
+// PrePush judges a push to url by the lines that git gives the hook. It returns
+// ErrRefused if our refs would go anywhere but to the destination. W is nil when
+// the settings cannot be read, and then there is no destination.
+func PrePush(ctx context.Context, w *workspace.Workspace, url string, updates io.Reader) error {
+	var tips []git.ID
+	ours := 0
+	lines := bufio.NewScanner(updates)
+	for lines.Scan() {
+		// The local name is as the user typed it, so it may hold spaces.
+		fields := strings.Fields(lines.Text())
+		if len(fields) < 4 {
+			continue
+		}
+		id, err := git.ParseID(fields[len(fields)-3])
+		switch {
+		case err != nil || strings.Trim(string(id), "0") == "": // a deletion
+		case isOurRef(fields[0]) || isOurRef(fields[len(fields)-2]):
+			ours++
+		case len(tips) < 20 && !slices.Contains(tips, id):
+			tips = append(tips, id)
+		}
+	}
+	if ours > 0 && (w == nil || !remote.Allowed(ctx, w, url)) {
+		return advice.With(fmt.Errorf("%w: '%s' is not the destination that you chose for them as they are", ErrRefused, text.Line(remote.Redact(url))),
+			"they hold uncommitted work and its context; 'git push --all' and 'git push --tags' leave them out\n"+
+				"'git checkpoint connect' chooses a destination, and 'git push --no-verify' sends them anyway")
+	}
+	if w != nil && githook.Enabled(w.Store().Git) {
+		warnOfPushedContext(ctx, w, tips)
+		backup.Kick(ctx, w, false)
+	}
+	return lines.Err()
+}
+
+func isOurRef(ref string) bool {
+	if name, ok := strings.CutPrefix(ref, refs.Prefix); ok {
+		_, ours := refs.ParseName(name)
+		return ours
+	}
+	return ref == refs.ContextNotes || ref == refs.LedgerNotes
+}
+
+func warnOfPushedContext(ctx context.Context, w *workspace.Workspace, tips []git.ID) {
+	if w.Config().Tools.Shared {
+		return
+	}
+	repo, paths := w.Store().Git, map[git.ID][]string{}
+	var blobs []git.ID
+	for _, tip := range tips {
+		entries, _ := repo.ListTree(ctx, tip, workspace.ToolFilePaths()...) // a tag may name a blob
+		for _, entry := range entries {
+			if entry.Mode != git.ModeGitlink {
+				blobs, paths[entry.ID] = append(blobs, entry.ID), append(paths[entry.ID], entry.Path)
+			}
+		}
+	}
+	var pushed []string
+	_ = repo.ReadBlobs(ctx, blobs, func(id git.ID, data []byte) error { // it is only a warning
+		if workspace.HasBlock(data) {
+			pushed = append(pushed, paths[id]...)
+		}
+		return nil
+	})
+	if slices.Sort(pushed); len(pushed) > 0 {
+		warn(w, advice.With(fmt.Errorf("this push shares the project's context, which is in %s", strings.Join(slices.Compact(pushed), ", ")),
+			"take the git-checkpoint block out of the committed file, or say that you mean it: 'git checkpoint config tools.shared true'"))
+	}
+}

@@ -1,0 +1,207 @@
+// Package project does what spans the layers: it sets a project up and takes
+// the set-up out again, says what is protected, checks and mends the set-up,
+// and does the work of git's hooks.
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/learn"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+// Create makes a repository of the current folder, which is in none. Discard
+// takes that back.
+func Create(ctx context.Context) (discard func(), err error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	if home, _ := os.UserHomeDir(); sameFolder(dir, home) || dir == filepath.Dir(dir) {
+		return nil, advice.With(fmt.Errorf("'%s' is not a project's folder", dir), "change to your project; or, if you mean it, run 'git init' here first")
+	}
+	gitDir := filepath.Join(dir, ".git")
+	if _, err := os.Lstat(gitDir); err == nil {
+		return nil, advice.With(fmt.Errorf("'%s' is there, but git does not take it for a repository", gitDir), "mend it, or move it away")
+	}
+	if _, err := git.Init(ctx, dir, git.InitOptions{}); err != nil {
+		return nil, fmt.Errorf("cannot start a repository: %w", err)
+	}
+	return func() { _ = os.RemoveAll(gitDir) }, nil // an empty repository that stays does no harm
+}
+
+func sameFolder(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(x, y)
+}
+
+// InitOptions are the user's choices. The zero value turns nothing optional on,
+// and nothing off that is on.
+type InitOptions struct {
+	Destination string
+	Connect     remote.ConnectOptions
+	Agents      []*agent.Agent
+	Shared      bool   // write the context into tracked files too
+	LLM         string // a provider
+	Watch       bool
+	IgnoreFile  bool // write a commented .checkpointignore, unless there is one
+}
+
+// Setup is what Init did.
+type Setup struct {
+	Workspace  *workspace.Workspace // with the new settings
+	Connection *remote.Connection   // nil unless a destination was given
+	Facts      []learn.Fact
+	ToolFiles  []workspace.ToolFile
+	Agents     []agent.Report
+	Saved      workspace.Saved
+}
+
+// Init sets a project up, and can be repeated. It first connects, so a
+// destination that does not work changes nothing and gives the zero Setup. A
+// part that the first checkpoint does not need only warns when it fails.
+func Init(ctx context.Context, w *workspace.Workspace, opts InitOptions) (setup Setup, err error) {
+	if opts.Destination != "" {
+		connection, err := remote.Connect(ctx, w, opts.Destination, opts.Connect)
+		if err != nil {
+			return Setup{}, err
+		}
+		setup.Connection = &connection
+	}
+	if err := storeChoices(w, opts); err != nil {
+		return setup, err
+	}
+	if w, err = w.Reopen(); err != nil {
+		return setup, err
+	}
+	setup.Workspace = w
+	if err := enable(ctx, w); err != nil {
+		return setup, err
+	}
+	if opts.IgnoreFile {
+		warn(w, writeIgnoreFile(w))
+	}
+	learned, err := learn.Refresh(ctx, w, learn.Options{})
+	setup.Facts = learned.Facts
+	warn(w, err, learned.Warning)
+	setup.ToolFiles = writeToolFiles(ctx, w)
+	for _, a := range opts.Agents {
+		report, err := agent.Add(ctx, agentScope(w), a)
+		if warn(w, err); err == nil {
+			setup.Agents = append(setup.Agents, report)
+		}
+	}
+	if setup.Saved, err = w.Save(ctx, workspace.SaveOptions{Kind: refs.KindAuto, Message: "init"}); err != nil {
+		return setup, err
+	}
+	backup.Kick(ctx, w, true)
+	if opts.Watch && !watch.Status(ctx, w).Running {
+		warn(w, watch.Start(ctx, w, watch.Options{Mode: watch.Background}))
+	}
+	return setup, nil
+}
+
+// Resumed sets a project up after another machine's work has arrived in it.
+func Resumed(ctx context.Context, w *workspace.Workspace) error {
+	err := enable(ctx, w)
+	writeToolFiles(ctx, w)
+	return err
+}
+
+func storeChoices(w *workspace.Workspace, opts InitOptions) (err error) {
+	file := config.LocalFile(w.Store().Dir)
+	if opts.Shared {
+		err = config.Set(file, "tools.shared", "true")
+	}
+	if opts.LLM != "" {
+		err = errors.Join(err, config.Set(file, "llm.provider", opts.LLM))
+	}
+	return err
+}
+
+// enable installs the git hooks, and warns of those that only the user can.
+func enable(ctx context.Context, w *workspace.Workspace) error {
+	repo := w.Store().Git
+	if err := githook.Enable(repo); err != nil {
+		return fmt.Errorf("cannot set the project up: %w", err)
+	}
+	hooks, err := githook.Install(ctx, repo)
+	warn(w, err)
+	for _, h := range hooks {
+		if h.State == githook.Manual {
+			warn(w, manualHook(repo, h))
+		}
+	}
+	return nil
+}
+
+func manualHook(repo *git.Repo, h githook.Hook) error {
+	err := fmt.Errorf("the %s hook is inactive: git's hooks here are tracked or shared, so they are yours to edit", h.Name)
+	if info, statErr := os.Stat(filepath.Dir(h.File)); statErr == nil && !info.IsDir() {
+		return advice.With(fmt.Errorf("the %s hook is inactive: core.hooksPath turns git's hooks off", h.Name), "unset it, and run 'git checkpoint init' again")
+	}
+	return advice.With(err, "add this line to '%s', an executable shell script:\n  %s", fromRoot(repo, h.File), h.Line)
+}
+
+// fromRoot shortens a path that is in the worktree.
+func fromRoot(repo *git.Repo, path string) string {
+	if rel, err := filepath.Rel(repo.Root, path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
+func writeToolFiles(ctx context.Context, w *workspace.Workspace) []workspace.ToolFile {
+	files, err := w.WriteToolFiles(ctx)
+	warn(w, err)
+	for _, f := range files {
+		warn(w, f.Warning)
+	}
+	return files
+}
+
+func agentScope(w *workspace.Workspace) agent.Scope {
+	return agent.Scope{Repo: w.Store().Git, Shared: w.Config().Tools.Shared}
+}
+
+func warn(w *workspace.Workspace, problems ...error) {
+	for _, err := range problems {
+		if err != nil && w.Warn != nil {
+			w.Warn(err)
+		}
+	}
+}
+
+// worktrees opens each of the repository's worktrees, w first. Those that cannot
+// be opened are named by the error.
+func worktrees(ctx context.Context, w *workspace.Workspace) ([]*workspace.Workspace, error) {
+	all := []*workspace.Workspace{w}
+	roots, err := w.Store().Git.WorktreeRoots(ctx)
+	for _, root := range roots {
+		// A submodule, or a repository made with --separate-git-dir, lists its git directory.
+		if sameFolder(root, w.Root()) || sameFolder(root, w.Store().Git.CommonDir) {
+			continue
+		}
+		other, openErr := workspace.Open(ctx, root)
+		if openErr != nil {
+			err = errors.Join(err, fmt.Errorf("cannot open the worktree '%s': %w", root, openErr))
+		} else if sameFolder(other.Store().Git.CommonDir, w.Store().Git.CommonDir) {
+			other.Warn, all = w.Warn, append(all, other)
+		}
+	}
+	return all, err
+}

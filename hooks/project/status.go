@@ -1,0 +1,90 @@
+package project
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+// State is what is protected and what is not.
+type State struct {
+	SetUp       bool               `json:"set_up"` // by init or resume
+	Checkpoints int                `json:"checkpoints"`
+	Last        *report.Checkpoint `json:"last"`    // this worktree's newest
+	Unsaved     []string           `json:"unsaved"` // files that neither it nor HEAD holds as they are
+	Skipped     []refs.Skip        `json:"skipped"` // what a save would leave out now
+	Disk        workspace.Usage    `json:"disk"`
+
+	Destination string       `json:"destination"` // without credentials
+	Unsynced    int          `json:"unsynced"`    // checkpoints that the destination lacks
+	Sync        remote.State `json:"sync"`
+
+	Hooks   []githook.Hook `json:"hooks"`
+	Watcher watch.State    `json:"watcher"`
+	Agents  []string       `json:"agents"` // those whose hooks save here
+
+	// Safe says that OnlyHere is empty: deleting this clone would lose no work.
+	Safe     bool   `json:"safe"`
+	OnlyHere []Risk `json:"only_here"`
+}
+
+// Status reads the state of a project. It does not use the network, so it goes by
+// the last contact with the destination and with git's remotes.
+func Status(ctx context.Context, w *workspace.Workspace) (State, error) {
+	s, err := Protection(ctx, w)
+	if err != nil {
+		return s, err
+	}
+	all, err := w.Store().All(ctx)
+	if err != nil {
+		return s, err
+	}
+	s.Checkpoints, s.Last = len(all), report.Of(latest(w, all))
+	s.Disk, err = w.Usage(ctx, all)
+	warn(w, err)
+	audit := audit{checkpoints: all}
+	if err := audit.run(ctx, w, &s); err != nil {
+		return s, err
+	}
+	s.Safe, s.OnlyHere = len(audit.risks) == 0, append([]Risk{}, audit.risks...)
+	return s, nil
+}
+
+// Protection is the part of Status that says what saves, and where checkpoints
+// go. It looks at no working file.
+func Protection(ctx context.Context, w *workspace.Workspace) (s State, err error) {
+	repo := w.Store().Git
+	s = State{SetUp: githook.Enabled(repo), Watcher: watch.Status(ctx, w), Agents: []string{}}
+	if s.Sync, err = remote.Status(ctx, w); err != nil && ctx.Err() == nil {
+		warn(w, err) // as with a context that cannot be read
+		s.Sync.Pending = true
+	}
+	s.Destination, s.Unsynced = s.Sync.Destination, s.Sync.Unsynced+len(s.Sync.Held)
+	s.Hooks, err = githook.Inspect(ctx, repo)
+	warn(w, err)
+	s.Hooks = append([]githook.Hook{}, s.Hooks...)
+	agents, err := agent.Statuses(ctx, repo)
+	warn(w, err)
+	for _, a := range agents {
+		if a.Hooks != "" && s.SetUp {
+			s.Agents = append(s.Agents, a.Name)
+		}
+	}
+	return s, ctx.Err()
+}
+
+// latest returns the worktree's newest checkpoint among all, or the zero one.
+func latest(w *workspace.Workspace, all []refs.Checkpoint) refs.Checkpoint {
+	here := w.Store().Here()
+	if i := slices.IndexFunc(all, func(cp refs.Checkpoint) bool { return here(cp) && cp.Kind != refs.KindSafety }); i >= 0 {
+		return all[i]
+	}
+	return refs.Checkpoint{}
+}

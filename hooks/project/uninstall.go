@@ -1,0 +1,120 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+// Removed is what Uninstall took out, and what remains.
+type Removed struct {
+	Hooks     []string `json:"hooks"`
+	ToolFiles []string `json:"tool_files"`
+	Agents    []string `json:"agents"`
+	Watchers  int      `json:"watchers"`
+	Services  int      `json:"services"`
+
+	Purged      bool   `json:"purged"`
+	Checkpoints int    `json:"checkpoints"` // that were deleted if Purged, else that remain
+	Destination string `json:"destination"` // where all stays
+}
+
+// LostByPurge returns the checkpoints and context that only this clone has.
+func LostByPurge(ctx context.Context, w *workspace.Workspace) ([]Risk, error) {
+	s, err := Protection(ctx, w)
+	return unsynced(ctx, w, s), err
+}
+
+// Uninstall takes the set-up out of every worktree. With purge it also deletes
+// this clone's checkpoints, context and settings, unless an earlier step failed.
+// It never touches the destination. One failure does not stop the other steps.
+func Uninstall(ctx context.Context, w *workspace.Workspace, purge bool) (Removed, error) {
+	repo := w.Store().Git
+	r := Removed{Hooks: []string{}, ToolFiles: []string{}, Agents: []string{}, Destination: remote.Redact(w.Config().Sync.Destination)}
+	reports, err := agent.RemoveAll(ctx, agentScope(w))
+	problems := []error{err, githook.Disable(repo)}
+	for _, report := range reports {
+		r.Agents, problems = append(r.Agents, report.Agent.Name), append(problems, report.Problems...)
+	}
+	all, err := worktrees(ctx, w)
+	warn(w, err)
+	for _, each := range all {
+		problems = append(problems, r.stopWatching(ctx, each))
+	}
+	// A sync that is under way would write the tool files again.
+	problems = append(problems, backup.Halt(ctx, w))
+	for _, each := range all {
+		problems = append(problems, r.removeFiles(ctx, repo, each))
+	}
+	checkpoints, err := w.Store().Refs(ctx)
+	r.Checkpoints = len(checkpoints)
+	if err := errors.Join(append(problems, err)...); err != nil || !purge {
+		return r, err
+	}
+	err = deleteAll(ctx, all, checkpoints)
+	r.Purged = err == nil
+	return r, err
+}
+
+func (r *Removed) stopWatching(ctx context.Context, w *workspace.Workspace) error {
+	state := watch.Status(ctx, w)
+	if state.Service != "" {
+		if _, err := watch.UninstallService(ctx, w); err != nil {
+			return err
+		}
+		r.Services++
+	}
+	_, err := watch.Stop(ctx, w)
+	if state.Running && err == nil {
+		r.Watchers++
+	}
+	return err
+}
+
+// removeFiles names files as seen from the worktree of home.
+func (r *Removed) removeFiles(ctx context.Context, home *git.Repo, w *workspace.Workspace) error {
+	repo := w.Store().Git
+	hooks, calling, hookErr := githook.Uninstall(ctx, repo)
+	r.Hooks = append(r.Hooks, hooks...)
+	for _, file := range calling {
+		warn(w, advice.With(fmt.Errorf("'%s' still calls git-checkpoint", fromRoot(home, file)), "the line now saves nothing here, and is yours to remove"))
+	}
+	files, err := w.RemoveToolFiles(ctx)
+	for _, f := range files {
+		if warn(w, f.Warning); f.Changed() {
+			r.ToolFiles = append(r.ToolFiles, fromRoot(home, repo.Path(f.Path)))
+		}
+	}
+	return errors.Join(hookErr, err, conversation.RemoveResumeFile(ctx, w))
+}
+
+func deleteAll(ctx context.Context, worktrees []*workspace.Workspace, checkpoints []git.Ref) error {
+	store := worktrees[0].Store()
+	if _, err := store.Repair(ctx, true); err != nil {
+		return err
+	}
+	var edit refs.Edit
+	for _, ref := range append(checkpoints, git.Ref{Name: refs.ContextNotes}, git.Ref{Name: refs.LedgerNotes}) {
+		edit.Refs = append(edit.Refs, git.RefUpdate{Name: ref.Name, Force: true})
+	}
+	if err := store.Apply(ctx, edit); err != nil {
+		return err
+	}
+	var err error
+	for _, w := range worktrees {
+		err = errors.Join(err, os.RemoveAll(w.Store().WorktreeDir))
+	}
+	return errors.Join(err, os.RemoveAll(store.Dir))
+}
