@@ -56,6 +56,9 @@ func (s *Scanner) goTest(raw, line string) bool {
 		s.saw(goTool, Pass)
 	case strings.HasPrefix(line, "FAIL\t"), strings.HasPrefix(line, "FAIL  ") && isPackageResult(line):
 		s.saw(goTool, Fail)
+		for _, f := range s.failures {
+			f.Package = cmp.Or(f.Package, strings.Fields(line)[1])
+		}
 		g.packageFailed, g.running, s.current = true, "", nil
 	case line == "FAIL":
 		s.ended = s.ended || afterPackage

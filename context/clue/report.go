@@ -42,6 +42,7 @@ type Failure struct {
 	Test    string // as its runner names it
 	Place   string // file:line, if known
 	Message string
+	Package string // in Go, the import path that Place is in
 }
 
 const (
@@ -117,7 +118,7 @@ func Explain(clue string, tests []string) (why map[string]string, rest []string)
 func (r Report) Map(edit func(string) string) Report {
 	r.Failures = slices.Clone(r.Failures)
 	for i, f := range r.Failures {
-		r.Failures[i] = Failure{edit(f.Test), edit(f.Place), edit(f.Message)}
+		r.Failures[i] = Failure{edit(f.Test), edit(f.Place), edit(f.Message), f.Package}
 	}
 	for _, lines := range []*[]string{&r.Trace, &r.Errors, &r.Tail} {
 		if len(*lines) > 0 {

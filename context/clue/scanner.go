@@ -148,7 +148,7 @@ func (s *Scanner) Report() Report {
 		// A Go test that fails only through its subtests says nothing of its own.
 		parent := f.Message == "" && slices.ContainsFunc(s.failures, func(g *Failure) bool { return strings.HasPrefix(g.Test, f.Test+"/") })
 		if !parent {
-			r.Failures = append(r.Failures, Failure{f.Test, f.Place, text.Line(f.Message)})
+			r.Failures = append(r.Failures, Failure{f.Test, f.Place, text.Line(f.Message), f.Package})
 		}
 	}
 	r.Failed = max(r.Failed, len(r.Failures))

@@ -16,8 +16,8 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
-// WriteBrief writes a brief to a file, which in the worktree it hides from git.
-// It replaces an earlier brief, but no file that holds anything else.
+// WriteBrief writes a brief to a file, which in the worktree is hidden from git
+// while it holds nothing else. It replaces an earlier brief, but no other text.
 func (w *Workspace) WriteBrief(ctx context.Context, b Brief, file string) error {
 	return w.writeBriefFiles(ctx, map[string]string{file: b.Markdown})
 }
@@ -58,7 +58,35 @@ func (w *Workspace) writeBriefFiles(ctx context.Context, files map[string]string
 	if len(inside) == 0 {
 		return nil
 	}
+	listed, _ := disk.ReadJSON[[]string](w.briefList())
+	if err := disk.WriteJSON(w.briefList(), slices.Compact(slices.Sorted(slices.Values(append(listed, inside...))))); err != nil {
+		return err
+	}
 	return w.store.Git.Hide(ctx, inside...)
+}
+
+// briefList is the file that names the briefs which are hidden in this worktree.
+func (w *Workspace) briefList() string { return filepath.Join(w.store.WorktreeDir, "briefs.json") }
+
+// revealBriefs stops hiding a path once it holds no brief, so that git shows what
+// the user puts there, and checkpoints keep it.
+func (w *Workspace) revealBriefs(ctx context.Context) error {
+	listed, _ := disk.ReadJSON[[]string](w.briefList())
+	var briefs, others []string
+	for _, path := range listed {
+		if w.exists(path) && checkReplaceable(w.store.Git.Path(path)) == nil {
+			briefs = append(briefs, path)
+		} else {
+			others = append(others, path)
+		}
+	}
+	if len(others) == 0 {
+		return nil
+	}
+	if err := w.store.Git.Unhide(ctx, others...); err != nil {
+		return err
+	}
+	return disk.WriteJSON(w.briefList(), briefs)
 }
 
 func checkReplaceable(name string) error {

@@ -34,7 +34,7 @@ func crowded(t *rapid.T) Input {
 	c.Intent, c.Focus, c.SessionSummary = "GOAL "+text(), text(), text()
 	in.Checkpoint.ID, in.Checkpoint.Branch, in.Checkpoint.Machine = git.ID(strings.Repeat("a", 40)), text(), text()
 	in.Survey.About, in.Sync.Error = text(), text()
-	for i := range some(5) {
+	for i := range some(16) {
 		c.Pin(fmt.Sprintf("src/some/folder/pinned%d.go", i), text())
 	}
 	for range some(20) {
@@ -71,10 +71,18 @@ func TestTheBudgetIsNeverExceeded(t *testing.T) {
 			t.Fatalf("not six sections:\n%s", b.Text)
 		case strings.Contains(body, "\n- Left out: ") != (len(b.LeftOut) > 0):
 			t.Fatalf("left out %v:\n%s", b.LeftOut, b.Text)
+		case !opts.Tagged && !Is(b.Text):
+			t.Fatalf("it would not be known for a brief:\n%s", b.Text)
 		case Write(in, opts).Text != b.Text:
 			t.Fatal("a second brief differs")
 		}
-		essentials := []string{"- Goal: GOAL", "- Failing test: `TestFirst`", "- Saved: ", "- Resume prompt: ", "the failing test `TestFirst`"}
+		essentials := []string{"- Goal: GOAL", "- Failing test: `TestFirst`", "the failing test `TestFirst`"}
+		if len(in.Context.Pins) <= 8 {
+			essentials = append(essentials, "- Saved: ", "- Resume prompt: ")
+		}
+		if in.Results[0].Stale {
+			essentials = append(essentials, "[stale: ran on other files]")
+		}
 		for _, pin := range in.Context.Pins {
 			essentials = append(essentials, "`"+pin.Path+"`")
 		}

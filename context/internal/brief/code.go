@@ -46,7 +46,7 @@ func (d *draft) behaviour() {
 			d.add(l, "command", p.rank+rank(6*i), code(c.Line), "", "")
 		}
 	}
-	d.counts(behaviour, "Tests in", "folder", rankLow, first(d, "folder", 6, s.Tests))
+	d.counts(behaviour, "Tests in", "folder", rankLow, first(d, "folder", 12, s.Tests))
 
 	uses, usedBy := map[string][]string{}, map[string][]string{}
 	for _, link := range s.Links {

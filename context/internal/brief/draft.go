@@ -20,9 +20,9 @@ const (
 	rankNext rank = iota
 	rankGoal
 	rankFailingTest
+	rankPin
 	rankSaved
 	rankPrompt
-	rankPin
 	rankRollback
 	rankEssential
 )
@@ -34,8 +34,9 @@ const (
 	rankLast   rank = 60
 )
 
-// The widths of an item's two forms, in bytes.
+// The widths of an item's forms, in bytes.
 const (
+	leastWidth = 36
 	shortWidth = 180
 	fullWidth  = 900
 )
@@ -46,8 +47,14 @@ type item struct {
 	kind        string // what to call it when it is left out
 	rank        rank
 	short, full string
-	whole       bool   // short must not be clipped further
+	mark        string // ends every form
+	least       int    // the bytes of short that an essential keeps, however tight the page
 	shown       string // short, full or ""
+}
+
+// within returns the short form, clipped to width but not below its least.
+func (it *item) within(width int) string {
+	return clip(strings.TrimSuffix(it.short, it.mark), max(width, it.least)) + it.mark
 }
 
 // A line is a label and its items.
@@ -94,10 +101,9 @@ func (d *draft) list(section sectionID, label string) *line {
 // add puts an item on a line. Its full form adds detail, where there is room;
 // a mark such as "stale" is on both.
 func (d *draft) add(l *line, kind string, r rank, short, detail, mark string) *item {
-	it := &item{line: l, kind: kind, rank: r}
-	mark = safe(mark, shortWidth)
+	it := &item{line: l, kind: kind, rank: r, mark: spaced(safe(mark, shortWidth)), least: leastWidth}
 	if it.short = safe(short, shortWidth); it.short != "" {
-		it.short, it.full = it.short+spaced(mark), safe(short+detail, fullWidth)+spaced(mark)
+		it.short, it.full = it.short+it.mark, safe(short+detail, fullWidth)+it.mark
 		l.items, d.items = append(l.items, it), append(d.items, it)
 	}
 	return it

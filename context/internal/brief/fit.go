@@ -73,11 +73,16 @@ func (d *draft) place(limit, reserved int) int {
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.rank, b.rank) })
 
-	for _, it := range d.items {
-		if it.rank < rankEssential && it.whole {
-			p.show(it, it.short, limit)
-		} else if it.rank < rankEssential {
-			p.show(it, clip(it.short, max(p.room/3, 36)), limit)
+	// Every essential gets a place before any gets more than its least.
+	for _, grow := range []bool{false, true} {
+		for _, it := range d.items {
+			switch {
+			case it.rank >= rankEssential:
+			case !grow:
+				p.show(it, it.within(0), limit)
+			case it.shown != "":
+				p.show(it, it.within(len(it.shown)+p.room/2), limit)
+			}
 		}
 	}
 	for _, shared := range []bool{true, false} {

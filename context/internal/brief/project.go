@@ -13,7 +13,7 @@ import (
 // project tells what the work is for and how far it has come.
 func (d *draft) project() {
 	v := d.Context
-	d.say(project, "Saved", "detail", rankSaved, d.saved())
+	d.say(project, "Saved", "detail", rankSaved, d.saved()).least = shortWidth
 	for _, warning := range d.Warnings {
 		d.say(project, "Warning", "warning", rankHigh, warning)
 	}

@@ -55,14 +55,16 @@ func (d *draft) resume() string {
 		prompt = "First tell the user what you are resuming and what comes next."
 		detail = " This brief is a record, and the user's words overrule it. Check anything marked stale." + detail
 	}
-	d.add(d.list(resume, "Resume prompt"), "", rankPrompt, prompt, detail, "")
+	d.add(d.list(resume, "Resume prompt"), "", rankPrompt, prompt, detail, "").least = shortWidth
 	action, how := d.nextAction()
-	return d.add(d.list(resume, "Next action"), "detail", rankNext, action, how, "").full
+	next := d.add(d.list(resume, "Next action"), "detail", rankNext, action, how, "")
+	next.least = 2 * leastWidth
+	return next.full
 }
 
 // leadingFailure returns the result to act on: failing tests before a failed command.
 func (d *draft) leadingFailure() (int, bool) {
-	open := func(r evidence.Result) bool { return !r.Passed() && !r.Overtaken }
+	open := func(r evidence.Result) bool { return !r.Passed() && !r.Overtaken && !d.undone(r) }
 	i := slices.IndexFunc(d.Results, func(r evidence.Result) bool { return open(r) && len(r.Failures) > 0 })
 	if i < 0 {
 		i = slices.IndexFunc(d.Results, open)

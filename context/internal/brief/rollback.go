@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs"
@@ -31,14 +32,24 @@ func (d *draft) recentRollbacks() (news []memory.Rollback) {
 
 // wasRolledBack reports whether a restore or revert took a checkpoint's work back.
 func (d *draft) wasRolledBack(c refs.Checkpoint) bool {
-	return slices.ContainsFunc(d.recentRollbacks(), func(r memory.Rollback) bool {
-		at := func(id git.ID) int {
-			return slices.IndexFunc(d.History, func(h refs.Checkpoint) bool { return h.ID == id })
-		}
-		if r.Action == "revert" {
-			return r.Checkpoint == c.ID
-		}
-		return at(r.Checkpoint) > at(c.ID) && c.Time.Before(r.Time.Add(time.Second)) && at(r.Safety) <= at(c.ID)
+	return slices.ContainsFunc(d.recentRollbacks(), func(r memory.Rollback) bool { return d.tookBack(r, c) })
+}
+
+func (d *draft) tookBack(r memory.Rollback, c refs.Checkpoint) bool {
+	if r.Action == "revert" {
+		return r.Checkpoint == c.ID
+	}
+	at := func(id git.ID) int {
+		return slices.IndexFunc(d.History, func(h refs.Checkpoint) bool { return h.ID == id })
+	}
+	return c.ID != "" && at(r.Checkpoint) > at(c.ID) && c.Time.Before(r.Time.Add(time.Second)) && at(r.Safety) <= at(c.ID)
+}
+
+// undone reports whether a result is of work that a restore took back. A revert
+// keeps later edits, so it leaves that open.
+func (d *draft) undone(r evidence.Result) bool {
+	return !r.Exact && slices.ContainsFunc(d.recentRollbacks(), func(back memory.Rollback) bool {
+		return back.Action != "revert" && d.tookBack(back, r.On)
 	})
 }
 

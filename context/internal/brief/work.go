@@ -52,17 +52,21 @@ func (d *draft) results() {
 		if r.Overtaken {
 			mark, later = "[stale: a later run passed]", later+rankLow
 		}
+		if d.undone(r) {
+			mark, later = "[stale: ran on work that was rolled back]", later+rankEssential
+		}
 		if r.Passed() {
 			d.add(d.list(workingSet, "Passed"), "result", rankMiddle+later, command(r), around(" (", r.Summary, ")"), mark)
 			continue
 		}
 		why, rest := clue.Explain(r.Clue, r.Failures)
 		for j, test := range first(d, "failing test", 10, r.Failures) {
-			place := rankHigh + later + rank(3*j)
+			l, detail := d.list(workingSet, "Failing test"), around(": ", why[test], "")
 			if i == lead && j == 0 {
-				place = rankFailingTest
+				d.add(l, "failing test", rankFailingTest, code(test)+detail, "", mark).least = len(code(test) + ": …")
+			} else {
+				d.add(l, "failing test", rankHigh+later+rank(3*j), code(test), detail, mark)
 			}
-			d.add(d.list(workingSet, "Failing test"), "failing test", place, code(test), around(": ", why[test], ""), mark)
 		}
 		outcome := around("exit ", exitStatus(r.Exit), "")
 		if r.Source == "log" {
@@ -97,7 +101,7 @@ func (d *draft) pins() {
 		} else if ok {
 			mark = "[stale: changed since]"
 		}
-		d.add(l, "pin", rankPin, file(pin.Path), around(" (", pin.Text, ")"), mark).whole = true
+		d.add(l, "pin", rankPin, file(pin.Path), around(" (", pin.Text, ")"), mark).least = shortWidth
 	}
 }
 

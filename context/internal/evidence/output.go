@@ -44,17 +44,29 @@ func Describe(w Workspace, top, dir, command string, exit int, report clue.Repor
 	}
 	run.Clue = report.Clue()
 	for _, f := range report.Failures {
-		name := f.Place[:max(0, strings.LastIndexByte(f.Place, ':'))]
-		for _, file := range []string{filepath.Join(dir, name), name} {
-			if info, err := os.Stat(filepath.Join(top, file)); err == nil && !info.IsDir() && filepath.IsLocal(file) {
-				run.Files = append(run.Files, filepath.ToSlash(file))
-				break
-			}
+		if file := locate(top, dir, f); file != "" {
+			run.Files = append(run.Files, file)
 		}
 	}
 	slices.Sort(run.Files)
 	run.Files = slices.Compact(run.Files)
 	return run
+}
+
+// locate returns the file that a failure points at, or "". Go names a test's file
+// without its folder, which is some tail of the package's import path.
+func locate(top, dir string, f clue.Failure) string {
+	name := f.Place[:max(0, strings.LastIndexByte(f.Place, ':'))]
+	for tail := f.Package; ; _, tail, _ = strings.Cut(tail, "/") {
+		for _, file := range []string{filepath.Join(dir, tail, name), filepath.Join(tail, name)} {
+			if info, err := os.Stat(filepath.Join(top, file)); err == nil && !info.IsDir() && filepath.IsLocal(file) {
+				return filepath.ToSlash(file)
+			}
+		}
+		if tail == "" {
+			return ""
+		}
+	}
 }
 
 // readLog adds the results in the terminal log. The log does not say which files

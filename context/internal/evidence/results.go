@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
 const maxResults = 8
@@ -12,8 +13,9 @@ const maxResults = 8
 // Result is the run of a command that says most about the subject's files.
 type Result struct {
 	memory.Run
-	Exact bool // it ran on exactly the subject's files
-	Stale bool // it ran on other files than the worktree has now
+	On    refs.Checkpoint // zero for a result from the terminal log
+	Exact bool            // it ran on exactly the subject's files
+	Stale bool            // it ran on other files than the worktree has now
 	// Overtaken marks a failure on earlier files after which the same program passed.
 	Overtaken bool
 }
@@ -22,7 +24,7 @@ func (s Subject) results() []Result {
 	var all []Result
 	for _, c := range s.History {
 		for _, run := range s.Ledger[c.ID].Latest() {
-			all = append(all, Result{Run: run, Exact: c.SameFiles(s.Files()), Stale: !c.SameFiles(s.Now)})
+			all = append(all, Result{Run: run, On: c, Exact: c.SameFiles(s.Files()), Stale: !c.SameFiles(s.Now)})
 		}
 	}
 	return latestOfEach(all)

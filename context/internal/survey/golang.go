@@ -33,7 +33,7 @@ func parseGo(content string) (s source) {
 		s.Declares = append(s.Declares, declared(decl)...)
 		ast.Walk(w, decl)
 	}
-	s.Main = file.Name.Name == "main" && slices.Contains(s.Declares, "main")
+	s.Main = file.Name.Name == "main" && slices.Contains(s.Declares, "main") && !strings.Contains(content, "//go:build ignore")
 	maps.DeleteFunc(w.used, func(name string, _ bool) bool { return w.bound[name] || slices.Contains(s.Declares, name) })
 	s.Uses = slices.Sorted(maps.Keys(w.used))
 	return s

@@ -23,7 +23,7 @@ func (p *project) layout(s *Survey) {
 		}
 		languages[lang]++
 		if isTest(e.Path) {
-			tests[path.Dir(e.Path)+"/"]++
+			tests[cmp.Or(layoutFolder(e.Path), "./")]++
 		} else if p.startsProgram(e.Path) {
 			s.EntryPoints = append(s.EntryPoints, e.Path)
 		}
