@@ -2,4 +2,4 @@ package main
 
 var detectCommands = []command{}
 
-var detectContextCommands = []command{}
+var detectContextCommands = []command{contextRefreshCmd, contextExplainCmd}

@@ -41,7 +41,7 @@ type Result struct {
 const origin = "scan"
 
 // Refresh reads the project and replaces the facts that the last refresh found.
-// Tool files follow, as after any change of context.
+// It leaves the tool files up to date.
 func Refresh(ctx context.Context, w *workspace.Workspace, opts Options) (Result, error) {
 	if !opts.DryRun {
 		// Otherwise a slow refresh could end last, and store older facts.
@@ -73,6 +73,10 @@ func Refresh(ctx context.Context, w *workspace.Workspace, opts Options) (Result,
 		return nil
 	})
 	if err != nil {
+		return Result{}, err
+	}
+	// With no fact changed, a new threshold or a deleted tool file still has to show.
+	if _, err := w.WriteToolFiles(ctx); err != nil {
 		return Result{}, err
 	}
 	last.Time, last.Skipped = started, result.Skipped

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/learn"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+var contextExplainCmd = command{
+	name:    "explain",
+	summary: "Show each guess, its confidence and its sources",
+	about: `Lists what detection has guessed, whether each guess is written to the tool
+files, and the sources that could not be read. 'context confirm <id>' makes a
+guess your own; 'context remove <id>' takes it away for good.`,
+	examples: []string{"git checkpoint context explain"},
+	bind:     noFlags(explainContext),
+}
+
+func explainContext(ctx context.Context, e *env, _ []string) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	x, err := learn.Explain(ctx, w)
+	if err != nil {
+		return err
+	}
+	if e.json {
+		for _, skip := range x.Skipped {
+			e.warnf("skipped '%s': %s", showPath(skip.Source), skip.Reason)
+		}
+	}
+	return e.report(x.Facts, func() {
+		e.page()
+		printFacts(e, x.Facts, x.Skipped)
+		switch {
+		case len(x.Facts) > 0:
+		case x.Refreshed.IsZero():
+			e.notef("Nothing has been detected yet")
+			e.hintf("'git checkpoint context refresh' reads the project")
+		default:
+			e.notef("The last refresh, %s, found nothing to go by", e.ago(x.Refreshed))
+			e.hintf("say what the project is for with 'git checkpoint context set-intent <text>'")
+		}
+	})
+}
+
+func factLine(e *env, f learn.Fact) string {
+	score := dim
+	if f.Written {
+		score = green
+	}
+	return fmt.Sprintf("%s %s %-10s %s", e.paint(yellow, text.Line(f.ID)), e.paint(score, fmt.Sprintf("%3.0f%%", 100*f.Confidence)), text.Line(f.Kind), text.Line(f.Text))
+}
+
+func printFacts(e *env, facts []learn.Fact, skipped []learn.Skip) {
+	for _, f := range facts {
+		outcome := "written"
+		if !f.Written {
+			outcome = "not written: " + f.Reason
+		}
+		e.printf("%s\n%25s%s\n", factLine(e, f), "", e.paint(dim, outcome+"; from "+text.Line(strings.Join(f.Sources, ", "))))
+	}
+	if len(skipped) > 0 {
+		e.printf("\n%s\n", e.paint(bold, "Skipped:"))
+	}
+	for _, skip := range skipped {
+		e.printf("  %s: %s\n", showPath(skip.Source), text.Line(skip.Reason))
+	}
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/learn"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+)
+
+var contextRefreshCmd = command{
+	name:    "refresh",
+	summary: "Detect the goal, focus, decisions and todos again",
+	about: `Reads the README, manifests, recent commits, the branch name, TODO comments,
+decision records, your own rules for agents, the names in .env.example, and
+recent Cursor and Antigravity conversations. What you typed is never changed,
+and a guess that you removed does not come back.
+
+If llm.provider is set, redacted excerpts also go to that model. When it
+fails, the refresh goes on without it.`,
+	examples: []string{"git checkpoint context refresh", "git checkpoint context refresh --dry-run"},
+	bind: func(fs *pflag.FlagSet) action {
+		dryRun := fs.BoolP("dry-run", "n", false, "show the guesses and what a model would be sent; store and send nothing")
+		return func(ctx context.Context, e *env, _ []string) error {
+			return refreshContext(ctx, e, *dryRun)
+		}
+	},
+}
+
+func refreshContext(ctx context.Context, e *env, dryRun bool) error {
+	w, err := e.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	stop := e.progress("Reading the project")
+	result, err := learn.Refresh(ctx, w, learn.Options{DryRun: dryRun})
+	stop()
+	if err != nil {
+		return err
+	}
+	if result.Warning != nil {
+		e.warn(result.Warning)
+	}
+	return e.report(result, func() {
+		if dryRun {
+			printRefreshPreview(e, result)
+		} else {
+			printRefresh(e, result)
+		}
+	})
+}
+
+func printRefresh(e *env, result learn.Result) {
+	written := 0
+	for _, f := range result.Facts {
+		if f.Written {
+			written++
+		}
+		if f.Written && !e.quiet && slices.Contains(result.Added, f.ID) {
+			e.printf("%s\n", factLine(e, f))
+		}
+	}
+	e.notef("Facts: %d (%d new, %d gone), of which %d are sure enough for tool files", len(result.Facts), len(result.Added), len(result.Removed), written)
+	if n := len(result.Closed); n > 0 {
+		e.notef("Closed %s whose comment has gone", plural(n, "todo"))
+	}
+	if m := result.Model; m != nil && m.Dropped > 0 {
+		e.notef("Dropped %s of the model's that no source bears out", plural(m.Dropped, "fact"))
+	}
+	if n := len(result.Skipped); n > 0 {
+		e.notef("Skipped %s", plural(n, "source"))
+	}
+	if len(result.Added)+len(result.Skipped) > 0 {
+		e.hintf("'git checkpoint context explain' shows the evidence")
+	}
+}
+
+func printRefreshPreview(e *env, result learn.Result) {
+	e.page()
+	printFacts(e, result.Facts, result.Skipped)
+	m := result.Model
+	if m.Error != "" {
+		e.warnf("%s", m.Error)
+	}
+	heading := "Would be sent to " + cmp.Or(m.Name, "a model, if you chose one") + ":"
+	e.printf("\n%s\n\n%s\n\n%s", e.paint(bold, text.Line(heading)), m.Instructions, m.Input)
+}
