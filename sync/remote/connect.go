@@ -197,7 +197,10 @@ func (d *destination) encrypt(ctx context.Context, l *link, all wire.Listing) er
 	if err := errors.Join(l.remember(), l.push(ctx)); err != nil {
 		return advice.With(err, "the unencrypted copy is still there; once a sync works, delete its folder or refs named '%s'", l.project)
 	}
-	return plain.Erase(ctx, old, l.project, wire.Receipt{})
+	if err := plain.Erase(ctx, old, l.project, wire.Receipt{}); err != nil {
+		return err
+	}
+	return d.Store.RemoveFolder(ctx, l.project)
 }
 
 // Disconnect stops syncing, and returns the destination that was in use, where

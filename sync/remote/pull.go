@@ -276,8 +276,11 @@ func (l *link) adoptRules(ctx context.Context, theirs []byte) error {
 		return fmt.Errorf("apply what was purged: %w", err)
 	}
 	merged, err := purge.Rules(l.w)
-	if err == nil && !bytes.Equal(merged, ours) && !l.journal.Broken {
-		err = setFlag(l.store, afreshFlag)
+	if err != nil || bytes.Equal(merged, ours) {
+		return err
 	}
-	return err
+	if l.journal.Points = nil; l.journal.Broken { // the purge has removed all that this clone stored
+		return nil
+	}
+	return setFlag(l.store, afreshFlag)
 }

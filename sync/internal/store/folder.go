@@ -181,3 +181,5 @@ func (f *folder) Remove(_ context.Context, names ...string) error {
 	}
 	return nil
 }
+
+func (f *folder) RemoveFolder(ctx context.Context, folder string) error { return f.Remove(ctx, folder) }

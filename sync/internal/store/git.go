@@ -257,6 +257,9 @@ func (g *Git) Remove(ctx context.Context, names ...string) error {
 	return g.RemoveRefs(ctx, refs...)
 }
 
+// RemoveFolder implements Store. A folder of refs goes with its last one.
+func (g *Git) RemoveFolder(context.Context, string) error { return nil }
+
 // RemoveRefs deletes refs of the remote, unless they have moved since List.
 func (g *Git) RemoveRefs(ctx context.Context, refs ...string) error {
 	if len(refs) == 0 {

@@ -199,3 +199,10 @@ func (r *rclone) Remove(ctx context.Context, names ...string) error {
 	}
 	return err
 }
+
+func (r *rclone) RemoveFolder(ctx context.Context, folder string) error {
+	if _, err := r.query(ctx, "rmdir", "--drive-use-trash=false", r.path(folder)); !notFound(err) {
+		return err
+	}
+	return nil
+}

@@ -31,6 +31,8 @@ type Store interface {
 	Upload(ctx context.Context, dir string, names ...string) error
 	// Remove deletes files. One that is not there is no error.
 	Remove(ctx context.Context, names ...string) error
+	// RemoveFolder deletes a folder that holds no files.
+	RemoveFolder(ctx context.Context, folder string) error
 }
 
 // Place is where a store is.

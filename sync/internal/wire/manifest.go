@@ -17,6 +17,7 @@ const (
 	// Version rises only when an older reader would misread a destination.
 	Version     = 1
 	maxManifest = 8 << 20
+	maxPart     = 1 << 30
 )
 
 // Manifest is what one writer says of its work on one project. Whoever can
@@ -119,7 +120,8 @@ func parseManifest(r io.Reader) (Manifest, error) {
 	}
 	for _, pack := range m.Packs {
 		ok = ok && IsName(pack.Name) && len(pack.Parts) > 0 && (len(pack.Bases) > 0 || isID(pack.State)) &&
-			!slices.ContainsFunc(pack.Bases, func(id git.ID) bool { return !isID(id) })
+			!slices.ContainsFunc(pack.Bases, func(id git.ID) bool { return !isID(id) }) &&
+			!slices.ContainsFunc(pack.Parts, func(part Part) bool { return part.Size <= 0 || part.Size > maxPart })
 	}
 	if !ok {
 		return Manifest{}, fmt.Errorf("is %w", ErrDamaged)

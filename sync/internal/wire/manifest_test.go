@@ -1,0 +1,51 @@
+package wire
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const soundManifest = `{"version": 1, "project": "app-12", "writer": "abc", "object_format": "sha1", "later": true,
+"points": [{"id": "0123456789012345678901234567890123456789"}],
+"packs": [{"name": "abc-def", "parts": [{"size": 1}], "state": "0123456789012345678901234567890123456789"}]}`
+
+func TestManifestsAreCheckedBeforeUse(t *testing.T) {
+	if _, err := parseManifest(strings.NewReader(soundManifest)); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		sound, bad string
+		want       error
+	}{
+		{`"version": 1`, `"version": 2`, errNewer},
+		{`"version": 1`, `"version": 0`, ErrDamaged},
+		{"app-12", "../app", ErrDamaged},
+		{"abc-def", "abc/../def", ErrDamaged},
+		{"sha1", "md5", ErrDamaged},
+		{`"id": "01`, `"id": "--`, ErrDamaged},
+		{`[{"size": 1}]`, `[]`, ErrDamaged},
+		{`"size": 1`, `"size": -1`, ErrDamaged},
+		{"}]}", "", ErrDamaged},
+	} {
+		if _, err := parseManifest(strings.NewReader(strings.Replace(soundManifest, c.sound, c.bad, 1))); !errors.Is(err, c.want) {
+			t.Errorf("with %s: %v, want %v", c.bad, err, c.want)
+		}
+	}
+}
+
+func FuzzManifest(f *testing.F) {
+	f.Add(soundManifest)
+	f.Fuzz(func(t *testing.T, text string) {
+		m, err := parseManifest(strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		for _, name := range new(Site).partNames(m.Project, m.Packs...) {
+			if !filepath.IsLocal(name) || strings.Count(name, "/") != 1 || strings.ContainsAny(name, "\\\n ") {
+				t.Errorf("it names the file %q", name)
+			}
+		}
+	})
+}
