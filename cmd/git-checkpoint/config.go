@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"net/url"
 	"path/filepath"
 
 	"github.com/spf13/pflag"
 
 	"github.com/git-checkpoint/git-checkpoint/context/config"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -59,7 +59,7 @@ commas, or as a TOML array.
 				}
 			}
 			if len(args) == 2 || *unset {
-				return changeSetting(e, file, root, stateDir, args)
+				return changeSetting(ctx, e, file, root, stateDir, args)
 			}
 			c, err := config.Load(root, stateDir)
 			if err != nil {
@@ -80,12 +80,7 @@ type settingJSON struct {
 }
 
 func toSettingJSON(s config.Setting, c config.Config) settingJSON {
-	value := s.Value(c)
-	if u, err := url.Parse(value); err == nil && u.User != nil && (u.Scheme == "http" || u.Scheme == "https") {
-		u.User = nil
-		value = u.String()
-	}
-	return settingJSON{s.Key, value, c.Origin(s.Key)}
+	return settingJSON{s.Key, s.Shown(c), c.Origin(s.Key)}
 }
 
 func showSettings(e *env, c config.Config, args []string) error {
@@ -116,7 +111,7 @@ func showSettings(e *env, c config.Config, args []string) error {
 }
 
 // changeSetting sets the key to the value in args, or unsets it when there is none.
-func changeSetting(e *env, file, root, stateDir string, args []string) error {
+func changeSetting(ctx context.Context, e *env, file, root, stateDir string, args []string) error {
 	s, err := config.Lookup(args[0])
 	if err != nil {
 		return err
@@ -133,6 +128,7 @@ func changeSetting(e *env, file, root, stateDir string, args []string) error {
 	if err != nil {
 		e.warn(err)
 	}
+	e.opened, _ = workspace.Open(ctx, "") // where there is one, its RESUME.md follows the setting
 	switch origin := c.Origin(s.Key); {
 	case origin == config.ScopeEnv:
 		e.warnf("the variable %s overrides it", s.Variable())

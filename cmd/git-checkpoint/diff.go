@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/insight"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 )
@@ -24,7 +24,7 @@ are not tracked yet.`,
 		"git checkpoint diff latest~3 latest -- src",
 		"git checkpoint diff --context '@1 hour ago'",
 	},
-	group: groupEveryday,
+	group: groupCheckpoints,
 	bind: func(fs *pflag.FlagSet) action {
 		stat := fs.Bool("stat", false, "count the changed lines of each file")
 		names := fs.Bool("name-only", false, "only name the files")
@@ -97,24 +97,10 @@ func diffFiles(ctx context.Context, e *env, w *workspace.Workspace, from, to ref
 }
 
 func diffContext(ctx context.Context, e *env, w *workspace.Workspace, from, to refs.Checkpoint) (differs bool, err error) {
-	before, err := w.ContextAt(ctx, from)
+	changes, err := insight.DiffContext(ctx, w, from, to)
 	if err != nil {
 		return false, err
 	}
-	var after *memory.Context
-	if to.ID == "" {
-		after, err = w.Context(ctx)
-	} else {
-		after, err = w.ContextAt(ctx, to)
-	}
-	if err != nil {
-		return false, err
-	}
-	changes := memory.Diff(before, after)
 	e.page()
-	return len(changes) > 0, e.report(changes, func() {
-		for _, change := range changes {
-			e.printf("%s: %q -> %q\n", change.Kind, change.Before, change.After)
-		}
-	})
+	return len(changes) > 0, e.report(changes, func() { e.printContextDiff(changes) })
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
@@ -28,6 +29,9 @@ type env struct {
 
 	json, quiet, noPager bool
 	colourFlag           colourMode
+
+	opened *workspace.Workspace // the last that the command opened
+	dryRun bool
 
 	reported bool
 	writeErr error

@@ -27,6 +27,9 @@ func execute(ctx context.Context, e *env, args []string) (status int) {
 	if err == nil {
 		err = run(ctx, e, args)
 	}
+	if err == nil {
+		e.updateResumeFile(ctx)
+	}
 	return e.finish(ctx, err)
 }
 
@@ -64,6 +67,7 @@ func (e *env) parse(args []string) (action, []string, error) {
 		return nil, nil, flagError(fs, err)
 	}
 	e.json = e.json && !c.noJSON
+	e.dryRun, _ = fs.GetBool("dry-run") // false where there is no such flag
 	args, err = e.checkArguments(c, fs)
 	return run, args, err
 }

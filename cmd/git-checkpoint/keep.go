@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/report"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 )
@@ -49,7 +50,7 @@ var keepCmd = command{
 			if err != nil {
 				return err
 			}
-			return e.report(toListedJSON(cp, ledger[cp.ID]), func() { e.notef("%s", done) })
+			return e.report(report.OfListed(cp, ledger[cp.ID]), func() { e.notef("%s", done) })
 		}
 	},
 }

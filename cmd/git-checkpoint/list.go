@@ -28,22 +28,11 @@ With paths, it shows those in which one of the paths changed.`,
 		all := fs.BoolP("all", "a", false, "include safety checkpoints and other worktrees'")
 		return func(ctx context.Context, e *env, _ []string) error {
 			if fs.Changed("max-count") && *limit == 0 {
-				return e.report([]listedJSON{}, func() {})
+				return e.report([]report.Listed{}, func() {})
 			}
 			return list(ctx, e, workspace.ListOptions{Limit: int(min(*limit, 1<<30)), All: *all})
 		}
 	},
-}
-
-type listedJSON struct {
-	*report.Checkpoint
-	Name  string `json:"name,omitempty"`
-	Kept  bool   `json:"kept"`
-	Green bool   `json:"green"`
-}
-
-func toListedJSON(cp refs.Checkpoint, record memory.Record) listedJSON {
-	return listedJSON{report.Of(cp), record.Name(), record.Kept, record.Green()}
 }
 
 func list(ctx context.Context, e *env, opts workspace.ListOptions) error {
@@ -63,9 +52,9 @@ func list(ctx context.Context, e *env, opts workspace.ListOptions) error {
 	if err != nil {
 		e.warn(err)
 	}
-	listed := make([]listedJSON, len(checkpoints))
+	listed := make([]report.Listed, len(checkpoints))
 	for i, cp := range checkpoints {
-		listed[i] = toListedJSON(cp, ledger[cp.ID])
+		listed[i] = report.OfListed(cp, ledger[cp.ID])
 	}
 	return e.report(listed, func() {
 		switch {
@@ -96,9 +85,9 @@ func (e *env) checkpointLine(cp refs.Checkpoint, record memory.Record, here bool
 	} else if record.Kept {
 		words = append(words, e.paint(bold, "(kept)"))
 	}
-	if record.Green() {
+	if runs := record.Latest(); record.Green() {
 		words = append(words, e.paint(green, "[passed]"))
-	} else if len(record.Latest()) > 0 && !record.Latest()[len(record.Latest())-1].Passed() {
+	} else if len(runs) > 0 && !runs[len(runs)-1].Passed() {
 		words = append(words, e.paint(red, "[failed]"))
 	}
 	words = append(words, text.Shorten(text.Line(cp.Message), 72))

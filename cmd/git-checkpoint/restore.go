@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -12,6 +13,8 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
 )
 
 var restoreCmd = command{
@@ -21,7 +24,7 @@ var restoreCmd = command{
 	about: `HEAD stays where it is. What is there now goes into a safety checkpoint first,
 so 'undo' takes the restore back; a file that could not be saved is left alone.
 Decisions and notes made since the checkpoint stay. With no checkpoint named,
-it asks which.`,
+it asks which. In an empty folder it leads to 'resume'.`,
 	examples: []string{
 		"git checkpoint restore turn",
 		"git checkpoint restore '@10 minutes ago' -- src/resolver.go",
@@ -53,6 +56,14 @@ it asks which.`,
 
 func restore(ctx context.Context, e *env, args []string, opts workspace.RestoreOptions) error {
 	w, err := e.workspace(ctx)
+	if errors.Is(err, git.ErrNotRepository) {
+		// In an empty folder, the only work to bring back is another machine's.
+		entries, readErr := os.ReadDir(".")
+		if len(entries) == 0 && readErr == nil && len(e.afterDash) == 0 && opts.To == "" && !opts.FilesOnly && !opts.ContextOnly {
+			return e.resume(ctx, remote.ResumeOptions{Checkpoint: firstOr(args, ""), DryRun: opts.DryRun})
+		}
+		err = advice.With(err, "'git checkpoint resume <dest> <dir>' brings a project from its backup")
+	}
 	if err != nil {
 		return err
 	}

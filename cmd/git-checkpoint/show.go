@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/report"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
@@ -42,57 +42,41 @@ one before it, and what it left out. The default is the latest.`,
 				return err
 			}
 			e.page()
-			return e.report(c, func() { e.printf("%s", text.Printable(string(c.Marshal()))) })
+			return e.report(toContextJSON(c, cp.Task), func() { e.printf("%s", text.Printable(string(c.Marshal()))) })
 		}
 	},
 }
 
 type shownJSON struct {
-	listedJSON
-	Files   []workspace.FileChange `json:"files"` // since the checkpoint before it
-	Staged  bool                   `json:"staged"`
-	Skipped []refs.Skip            `json:"skipped"`
-	Runs    []memory.Run           `json:"runs"`
-	Patch   string                 `json:"patch,omitempty"`
+	report.Shown
+	Patch string `json:"patch,omitempty"`
 }
 
 func show(ctx context.Context, e *env, w *workspace.Workspace, cp refs.Checkpoint, patch bool) error {
-	previous, err := w.Previous(ctx, cp)
-	if err != nil {
-		return err
-	}
-	ledger, err := w.Ledger(ctx)
-	if err != nil {
-		return err
-	}
-	record, lines, opts := ledger[cp.ID], new(strings.Builder), workspace.DiffOptions{}
+	var lines strings.Builder
+	var opts workspace.DiffOptions
 	if patch && e.json {
-		opts.Patch, opts.Flags = lines, e.diffFlags()
+		opts.Patch, opts.Flags = &lines, e.diffFlags()
 	}
-	files, err := w.Diff(ctx, previous.Snapshot, cp.Snapshot, opts)
+	shown, err := report.Show(ctx, w, cp, opts)
 	if err != nil {
 		return err
 	}
 	if e.json {
-		return e.printJSON(shownJSON{toListedJSON(cp, record), files, cp.Index != "", orEmpty(cp.Skipped), orEmpty(record.Latest()), lines.String()})
+		return e.printJSON(shownJSON{shown, lines.String()})
 	}
 	e.page()
-	e.printHeader(cp, record)
-	since := cmp.Or(previous.ID, previous.Base).Short()
-	if since == "" {
-		e.printf("\n%s\n", plural(len(files), "file"))
-	} else {
-		e.printf("\n%s changed since %s\n", plural(len(files), "file"), since)
-	}
-	if e.printChanges(files); !patch || len(files) == 0 {
+	e.printHeader(cp, shown)
+	e.printf("\n%s changed\n", plural(len(shown.Files), "file"))
+	if e.printChanges(shown.Files); !patch || len(shown.Files) == 0 {
 		return nil
 	}
 	e.printf("\n")
-	_, err = w.Diff(ctx, previous.Snapshot, cp.Snapshot, workspace.DiffOptions{Patch: e.patchWriter(), Flags: e.diffFlags()})
+	_, err = report.Show(ctx, w, cp, workspace.DiffOptions{Patch: e.patchWriter(), Flags: e.diffFlags()})
 	return err
 }
 
-func (e *env) printHeader(cp refs.Checkpoint, record memory.Record) {
+func (e *env) printHeader(cp refs.Checkpoint, shown report.Shown) {
 	field := func(name, value string) {
 		if value != "" {
 			e.printf("%-9s %s\n", name+":", text.Line(value))
@@ -111,10 +95,10 @@ func (e *env) printHeader(cp refs.Checkpoint, record memory.Record) {
 	field("Branch", base)
 	field("Machine", whereSaved(cp))
 	field("Task", cp.Task)
-	if record.Kept {
-		field("Kept", cmp.Or(strings.Join(record.Names, ", "), "yes"))
+	if shown.Kept {
+		field("Kept", cmp.Or(shown.Name, "yes"))
 	}
-	for _, run := range record.Latest() {
+	for _, run := range shown.Runs {
 		if run.Passed() {
 			field("Passed", run.Command)
 		} else {

@@ -1,9 +1,9 @@
 package main
 
 var cliCommands = []command{
-	saveCmd, listCmd, diffCmd, restoreCmd, undoCmd,
+	saveCmd, listCmd, diffCmd, restoreCmd, undoCmd, statusCmd,
 	showCmd, keepCmd, dropCmd, pruneCmd, verifyCmd,
-	configCmd, helpCmd, completionCmd, completeCmd, versionCmd,
+	initCmd, uninstallCmd, doctorCmd, configCmd, helpCmd, completionCmd, completeCmd, versionCmd,
 }
 
-var cliHookCommands = []command{}
+var cliHookCommands = []command{postCommitCmd, prePushCmd, postCheckoutCmd}

@@ -13,13 +13,17 @@ var verifyCmd = command{
 	summary: "Prove that every checkpoint can be restored",
 	about: `It reads every file, staging tree and note of every checkpoint, and checks each
 against its id. It names the checkpoints that are damaged, and then exits 1.`,
-	examples: []string{"git checkpoint verify"},
+	examples: []string{"git checkpoint verify", "git checkpoint verify --remote"},
 	group:    groupCheckpoints,
 	bind: func(fs *pflag.FlagSet) action {
+		remote := fs.Bool("remote", false, "restore the newest from the destination alone, and compare")
 		return func(ctx context.Context, e *env, _ []string) error {
 			w, err := e.workspace(ctx)
 			if err != nil {
 				return err
+			}
+			if *remote {
+				return e.verifyRemote(ctx, w)
 			}
 			e.progress("Verifying")
 			verified, err := w.Verify(ctx)

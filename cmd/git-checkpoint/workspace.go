@@ -25,6 +25,7 @@ func (e *env) workspace(ctx context.Context) (*workspace.Workspace, error) {
 
 // adopt has a workspace's warnings printed, each once.
 func (e *env) adopt(w *workspace.Workspace) *workspace.Workspace {
+	e.opened = w
 	var said sync.Map
 	w.Warn = func(err error) {
 		if _, again := said.LoadOrStore(err.Error(), true); !again {

@@ -30,8 +30,10 @@ func PostCommit(ctx context.Context, w *workspace.Workspace) error {
 		return nil
 	}
 	opts := workspace.SaveOptions{Kind: refs.KindCommit}
-	if messages, err := repo.RecentMessages(ctx, "HEAD", 1); err == nil && len(messages) > 0 {
-		opts.Message = messages[0].Subject
+	if commit, err := repo.ReadObject(ctx, "HEAD"); err == nil {
+		_, message, _ := strings.Cut(string(commit), "\n\n")
+		subject, _, _ := strings.Cut(message, "\n\n")
+		opts.Message = text.Line(text.Decode([]byte(subject)))
 	}
 	_, err := backup.Save(ctx, w, opts)
 	return err

@@ -66,7 +66,12 @@ func Protection(ctx context.Context, w *workspace.Workspace) (s State, err error
 		warn(w, err) // as with a context that cannot be read
 		s.Sync.Pending = true
 	}
-	s.Destination, s.Unsynced = s.Sync.Destination, s.Sync.Unsynced+len(s.Sync.Held)
+	s.Destination, s.Unsynced = s.Sync.Destination, s.Sync.Unsynced
+	for _, held := range s.Sync.Held {
+		if !held.Secret { // those are counted already
+			s.Unsynced++
+		}
+	}
 	s.Hooks, err = githook.Inspect(ctx, repo)
 	warn(w, err)
 	s.Hooks = append([]githook.Hook{}, s.Hooks...)

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/hooks/project"
+)
+
+var doctorCmd = command{
+	name:    "doctor",
+	summary: "Check the set-up, and mend it",
+	about: `It checks git's version, the settings, our refs and locks, the context, the
+hooks, agents, the watcher, the last sync and the manual page, and exits 1 if a
+problem remains. With --fix it puts back hooks, agents' settings and tool files,
+sets broken refs aside, removes our stale locks and installs the manual page.`,
+	examples: []string{"git checkpoint doctor", "git checkpoint doctor --fix"},
+	group:    groupSetup,
+	bind: func(fs *pflag.FlagSet) action {
+		fix := fs.Bool("fix", false, "mend what can be mended")
+		return func(ctx context.Context, e *env, _ []string) error {
+			e.progress("Checking")
+			checks := append(project.Doctor(ctx, "", *fix), checkManual(e.root, *fix))
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			healthy := !slices.ContainsFunc(checks, func(c project.Check) bool { return c.Verdict == project.Problem })
+			if err := e.report(doctorJSON{healthy, checks}, func() { printChecks(e, checks, *fix) }); err != nil || healthy {
+				return err
+			}
+			return exitStatus(1)
+		}
+	},
+}
+
+type doctorJSON struct {
+	Healthy bool            `json:"healthy"`
+	Checks  []project.Check `json:"checks"`
+}
+
+func printChecks(e *env, checks []project.Check, fixed bool) {
+	styles := map[project.Verdict]style{project.OK: green, project.Fixed: green, project.Note: yellow, project.Problem: red}
+	var hints []string
+	for _, c := range checks {
+		e.printf("%s%*s %-9s %s\n", e.paint(styles[c.Verdict], string(c.Verdict)), 8-len(c.Verdict), "", c.Name, text.Line(c.Detail))
+		for _, hint := range c.Hints {
+			if !slices.Contains(hints, hint) && (hint != project.FixHint || !fixed) {
+				hints = append(hints, hint)
+			}
+		}
+	}
+	for _, hint := range hints {
+		e.hintf("%s", hint)
+	}
+}

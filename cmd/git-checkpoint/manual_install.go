@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/git-checkpoint/git-checkpoint/hooks/project"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// checkManual looks for the page that git opens for 'git checkpoint --help', and
+// with fix installs it.
+func checkManual(root *command, fix bool) project.Check {
+	check := func(verdict project.Verdict, detail string, hints ...string) project.Check {
+		return project.Check{Name: "manual", Verdict: verdict, Detail: detail, Hints: hints}
+	}
+	if runtime.GOOS == "windows" {
+		return check(project.OK, "none on Windows; use 'git checkpoint help'")
+	}
+	page, places := renderManual(root), manualPlaces()
+	for _, path := range places {
+		if _, err := os.Stat(path + ".gz"); err == nil { // a package's
+			return check(project.OK, path+".gz")
+		}
+		if installed, _ := os.ReadFile(path); string(installed) == page {
+			return check(project.OK, path)
+		}
+	}
+	if !fix {
+		return check(project.Note, "the page for 'git checkpoint --help' is missing or out of date", project.FixHint)
+	}
+	err := os.ErrNotExist
+	for _, path := range places {
+		if err = disk.WriteFile(path, []byte(page), 0o644); err == nil {
+			return check(project.Fixed, "installed "+path)
+		}
+	}
+	return check(project.Note, fmt.Sprintf("cannot install the page: %v", err), "'git checkpoint help --man' prints it")
+}
+
+// manualPlaces lists where the page may be, best first. For each folder on PATH,
+// man looks in ../share/man.
+func manualPlaces() []string {
+	var prefixes []string
+	if program, err := os.Executable(); err == nil && filepath.Base(filepath.Dir(program)) == "bin" {
+		prefixes = append(prefixes, filepath.Dir(filepath.Dir(program)))
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		prefixes = append(prefixes, filepath.Join(home, ".local"))
+	}
+	for i, prefix := range prefixes {
+		prefixes[i] = filepath.Join(prefix, "share", "man", "man1", "git-checkpoint.1")
+	}
+	return prefixes
+}

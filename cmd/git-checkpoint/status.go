@@ -1,0 +1,164 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/project"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+var statusCmd = command{
+	name:    "status",
+	summary: "Say what is protected and what is not",
+	about: `It ends with all the work that exists only here, in any worktree: unsaved
+changes, files that a save leaves out, unsynced checkpoints and context,
+unpushed branches and stashes. Files that git ignores do not count. It does not
+use the network; 'verify --remote' proves what the destination holds.`,
+	examples: []string{"git checkpoint status", "git checkpoint status --exit-code && echo safe to delete"},
+	group:    groupEveryday,
+	bind: func(fs *pflag.FlagSet) action {
+		exitCode := fs.Bool("exit-code", false, "exit 1 if any work exists only here")
+		return func(ctx context.Context, e *env, _ []string) error {
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			e.progress("Reading the files")
+			s, err := project.Status(ctx, w)
+			if err == nil {
+				err = e.report(s, func() { printStatus(e, s) })
+			}
+			if err == nil && *exitCode && !s.Safe {
+				return exitStatus(1)
+			}
+			return err
+		}
+	},
+}
+
+func printStatus(e *env, s project.State) {
+	field := func(name string, lines ...string) {
+		for _, line := range lines {
+			e.printf("%s %s\n", e.paint(bold, fmt.Sprintf("%-12s", name)), line)
+			name = ""
+		}
+	}
+	if s.Last != nil {
+		field("Latest", e.mention(refs.Checkpoint{ID: s.Last.ID, Time: s.Last.Time, Label: refs.Label{Message: s.Last.Message}}))
+	}
+	if s.Checkpoints == 0 {
+		field("Checkpoints", "none")
+	} else {
+		field("Checkpoints", fmt.Sprintf("%d in %s; full copies would take %s", s.Checkpoints, showSize(s.Disk.Bytes), showSize(s.Disk.FullCopies)))
+	}
+	field("Left out", describeSkips(s.Skipped)...)
+	field("Destination", syncLines(e, s)...)
+	field("Hooks", hookLine(e, s))
+	field("Watcher", watcherLines(e, s)...)
+	field("Agents", cmp.Or(strings.Join(s.Agents, ", "), "none set up"))
+	if s.Safe {
+		e.printf("\n%s\n", e.paint(green, "No work exists only here."))
+		return
+	}
+	e.printf("\n%s\n", e.paint(yellow, "Only on this machine:"))
+	for _, risk := range s.OnlyHere {
+		e.printf("  %s\n", describeRisk(risk, s.Destination != ""))
+	}
+}
+
+func syncLines(e *env, s project.State) []string {
+	if s.Destination == "" {
+		return []string{"none"}
+	}
+	line := text.Line(s.Destination)
+	if s.Sync.Encrypted {
+		line += ", encrypted"
+	}
+	if !s.Sync.Succeeded.IsZero() {
+		line += ", synced " + e.ago(s.Sync.Succeeded)
+	}
+	if s.Sync.Pending {
+		line += ", push pending"
+	}
+	lines := []string{line}
+	if s.Sync.Error != "" {
+		lines = append(lines, e.paint(red, "failed "+e.ago(s.Sync.Failed)+": ")+text.Line(s.Sync.Error), "'git checkpoint push' tries again")
+	}
+	for _, held := range s.Sync.Held {
+		why := "%s is ignored now ('git checkpoint purge' it, or 'keep' the checkpoint)"
+		if held.Secret {
+			why = "%s holds a secret (ignore and 'git checkpoint purge' it, or 'push' by hand)"
+		}
+		if why = fmt.Sprintf("held back: "+why, showPath(held.Path)); !slices.Contains(lines, why) {
+			lines = append(lines, why)
+		}
+	}
+	for _, work := range s.Sync.Newer {
+		lines = append(lines, fmt.Sprintf("%s has newer work, from %s ('git checkpoint resume')", text.Line(work.Machine), e.ago(work.Time)))
+	}
+	return lines
+}
+
+func hookLine(e *env, s project.State) string {
+	if !s.SetUp {
+		return "not set up ('git checkpoint init')"
+	}
+	var active, inactive []string
+	for _, h := range s.Hooks {
+		if h.State == githook.Active {
+			active = append(active, h.Name)
+		} else {
+			inactive = append(inactive, h.Name)
+		}
+	}
+	if len(inactive) > 0 {
+		return e.paint(red, strings.Join(inactive, " and ")+" inactive") + " ('git checkpoint doctor --fix')"
+	}
+	return strings.Join(active, ", ")
+}
+
+func watcherLines(e *env, s project.State) []string {
+	lines := []string{text.Line(s.Watcher.String())}
+	if !s.Watcher.LastSave.IsZero() {
+		lines[0] += "; last saved " + e.ago(s.Watcher.LastSave)
+	}
+	if s.Watcher.LastError != "" {
+		lines = append(lines, e.paint(red, "failed "+e.ago(s.Watcher.LastErrorTime)+": ")+text.Line(s.Watcher.LastError))
+	}
+	return lines
+}
+
+func describeRisk(r project.Risk, connected bool) string {
+	where, push := "", "'git checkpoint push'"
+	if r.Where != "" {
+		where = " in " + showPath(r.Where)
+	}
+	if !connected {
+		push = "'git checkpoint connect'"
+	}
+	switch r.Kind {
+	case project.UnsavedFiles:
+		return fmt.Sprintf("unsaved changes to %s%s: %s ('git checkpoint save')", plural(r.Count, "file"), where, showPaths(r.Names))
+	case project.UnsavedStaging:
+		return "what is staged" + where + " ('git checkpoint save')"
+	case project.SkippedFiles:
+		return fmt.Sprintf("what checkpoints leave out%s: %s (ignore what does not matter)", where, showPaths(r.Names))
+	case project.UnsyncedCheckpoints:
+		return plural(r.Count, "checkpoint") + " (" + push + ")"
+	case project.UnsyncedContext:
+		return "changes to the context (" + push + ")"
+	case project.UnpushedBranches:
+		return "commits on " + showPaths(r.Names) + where + " ('git push')"
+	case project.Stash:
+		return "the stash" + where
+	}
+	return "whatever could not be read" + where
+}

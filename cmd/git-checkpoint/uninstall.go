@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/project"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+var uninstallCmd = command{
+	name:    "uninstall",
+	summary: "Take the hooks, blocks, agent settings and watcher out again",
+	about: `It covers all of the repository's worktrees. Your own hooks and files are left
+as they were. The checkpoints and the context stay unless --purge is given,
+and the destination is never touched.`,
+	examples: []string{"git checkpoint uninstall", "git checkpoint uninstall --purge"},
+	group:    groupSetup,
+	bind: func(fs *pflag.FlagSet) action {
+		purge := fs.Bool("purge", false, "also delete this clone's checkpoints, context and settings")
+		yes := fs.BoolP("yes", "y", false, "delete them even if they exist only here")
+		return func(ctx context.Context, e *env, _ []string) error {
+			w, err := e.workspace(ctx)
+			if err == nil && *purge && !*yes {
+				err = confirmLoss(ctx, e, w)
+			}
+			if err != nil {
+				return err
+			}
+			e.progress("Uninstalling")
+			removed, err := project.Uninstall(ctx, w, *purge)
+			if describeRemoved(e, removed); err != nil {
+				return err
+			}
+			return e.report(removed, func() {})
+		}
+	},
+}
+
+func confirmLoss(ctx context.Context, e *env, w *workspace.Workspace) error {
+	lost, err := project.LostByPurge(ctx, w)
+	if err != nil || len(lost) == 0 {
+		return err
+	}
+	what := "the context"
+	if lost[0].Kind == project.UnsyncedCheckpoints {
+		what = plural(lost[0].Count, "checkpoint")
+	}
+	if !e.interactive() {
+		return advice.With(fmt.Errorf("this would delete the only copy of %s", what), "run 'git checkpoint push' first, or add --yes")
+	}
+	if yes, err := e.confirm(ctx, "Delete the only copy of "+what+"?", false); err != nil || yes {
+		return err
+	}
+	return errors.New("nothing was removed")
+}
+
+func describeRemoved(e *env, r project.Removed) {
+	for _, part := range []struct {
+		what  string
+		names []string
+	}{{"the hooks", r.Hooks}, {"the context from", r.ToolFiles}, {"the set-up of", r.Agents}} {
+		if len(part.names) > 0 {
+			e.notef("Removed %s %s", part.what, text.Line(strings.Join(part.names, ", ")))
+		}
+	}
+	if r.Watchers > 0 {
+		e.notef("Stopped %s", plural(r.Watchers, "watcher"))
+	}
+	if r.Services > 0 {
+		e.notef("Removed %s", plural(r.Services, "service"))
+	}
+	if r.Purged {
+		e.notef("Deleted %s, the context and this clone's settings; git's gc frees the space in time", plural(r.Checkpoints, "checkpoint"))
+	} else {
+		e.notef("Left the context and %s here; 'git checkpoint uninstall --purge' deletes them", plural(r.Checkpoints, "checkpoint"))
+	}
+	if r.Destination != "" {
+		e.notef("All that was pushed to '%s' stays there", text.Line(r.Destination))
+	}
+}
