@@ -77,4 +77,15 @@ func BenchmarkNotes(b *testing.B) {
 		storeNotes(s, 10_000)
 		turnAbout(b, s.editor(mediumTree.edited), s.baseline(), s.ours("10000", "save"))
 	})
+	// The whole context has to be stored anew.
+	b.Run("save-after-add", func(b *testing.B) {
+		s := mediumTree.open(b)
+		storeNotes(s, 10_000)
+		edit := s.editor(mediumTree.edited)
+		prepare := func() {
+			edit()
+			s.ck("note", "add", "one more thing")
+		}
+		turnAbout(b, prepare, s.baseline(), s.ours("10000", "save"))
+	})
 }

@@ -28,7 +28,10 @@ type Author struct {
 // for what is gone. It reports whether anything differs. After an error the
 // context is in no defined state.
 func (c *Context) Edit(by Author, change func(*Context) error) (changed bool, err error) {
-	e, err := c.editor(by)
+	c.identify()
+	notes, rest := cloneNotes(c.Notes), *c
+	rest.Notes = nil
+	e, err := rest.editor(by)
 	if err != nil {
 		return false, err
 	}
@@ -36,6 +39,9 @@ func (c *Context) Edit(by Author, change func(*Context) error) (changed bool, er
 		return false, err
 	}
 	c.identify()
+	same, was, is := splitNotes(notes, c.Notes, e.all)
+	e.all.add(&Context{Notes: was})
+	c.Notes = is
 	e.present = make(map[slot]bool, len(e.all))
 	c.current(e.record)
 	for s, versions := range e.all {
@@ -43,7 +49,9 @@ func (c *Context) Edit(by Author, change func(*Context) error) (changed bool, er
 			e.replace(s, yamltree.Node{})
 		}
 	}
-	return e.finish(c)
+	changed, err = e.finish(c)
+	c.Notes = joinNotes(same, c.Notes)
+	return changed, err
 }
 
 func (c *Context) editor(by Author) (*editor, error) {

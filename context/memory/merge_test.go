@@ -48,9 +48,9 @@ func by(writer string) memory.Author { return memory.Author{Writer: writer} }
 // replaced or removed.
 func history(t *rapid.T) (states []*memory.Context, last [3]*memory.Context, standing map[string]bool) {
 	last, standing = [3]*memory.Context{{}, {}, {}}, map[string]bool{}
-	for step := range rapid.IntRange(1, 14).Draw(t, "steps") {
+	for step := range rapid.IntRange(1, 20).Draw(t, "steps") {
 		i := rapid.IntRange(0, 2).Draw(t, "machine")
-		action := rapid.IntRange(0, 9).Draw(t, "action")
+		action := rapid.IntRange(-4, 10).Draw(t, "action")
 		if action >= 8 {
 			last[i] = merged(t, last[i], last[rapid.IntRange(0, 2).Draw(t, "from")])
 			continue
@@ -61,6 +61,8 @@ func history(t *rapid.T) (states []*memory.Context, last [3]*memory.Context, sta
 		last[i] = edited(t, last[i], author, func(c *memory.Context) {
 			pick := rapid.IntRange(0, max(len(c.Todos)-1, 0)).Draw(t, "todo")
 			switch {
+			case action < 0:
+				changeNotes(t, c, said)
 			case action == 0:
 				c.Intent = said
 			case action == 1:
@@ -91,6 +93,32 @@ func history(t *rapid.T) (states []*memory.Context, last [3]*memory.Context, sta
 	return append(states, last[:]...), last, standing
 }
 
+func changeNotes(t *rapid.T, c *memory.Context, said string) {
+	i := rapid.IntRange(0, len(c.Notes)).Draw(t, "note")
+	switch how := rapid.IntRange(0, 2).Draw(t, "how"); {
+	case i == len(c.Notes):
+		c.AddNote(memory.Note{Item: memory.Item{Text: said}, Links: []string{"x"}})
+	case how == 0:
+		c.Notes[i].Text = said
+	case how == 1:
+		c.Notes[i].Links[0] += "x"
+	default:
+		c.Notes = slices.Delete(c.Notes, i, i+1)
+	}
+}
+
+// Edit leaves most notes alone, and must still give what a merge would store.
+func TestEditedContextIsAsAMergeStoresIt(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		states, _, _ := history(t)
+		for _, c := range states {
+			if got, want := c.Marshal(), merged(t, c).Marshal(); !bytes.Equal(got, want) {
+				t.Fatalf("got\n%s\nwant\n%s", got, want)
+			}
+		}
+	})
+}
+
 func TestMergeGivesOneResultInAnyOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		states, last, _ := history(t)
@@ -111,7 +139,7 @@ func TestMergeLosesNothingThatNoOneReplaced(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		_, last, standing := history(t)
 		c := merged(t, last[:]...)
-		visible := fmt.Sprint(c.Intent, c.Focus, c.Tasks, c.Pins, c.Todos, c.Conflicts())
+		visible := fmt.Sprint(c.Intent, c.Focus, c.Tasks, c.Pins, c.Todos, c.Notes, c.Conflicts())
 		for said := range standing {
 			if !strings.Contains(visible, said) {
 				t.Fatalf("%s is not to be seen in\n%s", said, c.Marshal())

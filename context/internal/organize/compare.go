@@ -26,7 +26,9 @@ type note struct {
 	*memory.Note
 	all     []string
 	words   []string // without filler, negations and endings
+	set     []string // words, sorted and each once
 	negated bool
+	rejects string  // the word after "instead of" or the like
 	earlier []*note // older notes that share a rare word
 }
 
@@ -42,7 +44,21 @@ func read(n *memory.Note) *note {
 			read.words = append(read.words, stem(word))
 		}
 	}
+	read.set, read.rejects = slices.Compact(slices.Sorted(slices.Values(read.words))), rejected(read.all)
 	return read
+}
+
+func rejected(all []string) string {
+	for i := 2; i < len(all); i++ {
+		switch before := all[i-2]; {
+		case all[i-1] == "of" && before == "instead", all[i-1] == "than" && before == "rather",
+			all[i-1] == "from" && among(" switched moved migrated changed ", before):
+			if at := slices.IndexFunc(all[i:], func(w string) bool { return !among(filler, w) }); at >= 0 {
+				return stem(all[i+at])
+			}
+		}
+	}
+	return ""
 }
 
 func stem(word string) string {
@@ -60,7 +76,7 @@ func findNeighbours(notes []*note) {
 	count, holders := map[string]int{}, map[string][]*note{}
 	keys := make([][]string, len(notes))
 	for i, n := range notes {
-		keys[i] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.words, n.Files, []string{strings.Join(n.words, " ")}))))
+		keys[i] = slices.Concat(n.set, n.Files, []string{strings.Join(n.words, " ") + "."})
 		for _, key := range keys[i] {
 			count[key]++
 		}
@@ -82,9 +98,14 @@ func findNeighbours(notes []*note) {
 }
 
 func shared(a, b *note) (count int) {
-	for i, word := range a.words {
-		if slices.Contains(b.words, word) && !slices.Contains(a.words[:i], word) {
-			count++
+	for x, y := a.set, b.set; len(x) > 0 && len(y) > 0; {
+		switch strings.Compare(x[0], y[0]) {
+		case -1:
+			x = x[1:]
+		case 1:
+			y = y[1:]
+		default:
+			x, y, count = x[1:], y[1:], count+1
 		}
 	}
 	return count
@@ -199,17 +220,6 @@ func setsAnew(later, earlier *note) bool {
 // from SQLite to Postgres for storage", after "use SQLite for storage": the later
 // note rejects a word of the earlier, and has all its other words.
 func choosesAnew(later, earlier *note) bool {
-	rejects := func(n *note) string {
-		for i := 2; i < len(n.all); i++ {
-			if among(" instead_of rather_than switched_from moved_from migrated_from changed_from ", n.all[i-2]+"_"+n.all[i-1]) {
-				if at := slices.IndexFunc(n.all[i:], func(w string) bool { return !among(filler, w) }); at >= 0 {
-					return stem(n.all[i+at])
-				}
-			}
-		}
-		return ""
-	}
-	rejected := rejects(later)
-	return rejected != "" && rejected != rejects(earlier) && slices.Contains(earlier.words, rejected) &&
+	return later.rejects != "" && later.rejects != earlier.rejects && slices.Contains(earlier.words, later.rejects) &&
 		!slices.ContainsFunc(earlier.words, func(w string) bool { return w != stem("use") && !slices.Contains(later.words, w) })
 }

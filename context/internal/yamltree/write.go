@@ -89,13 +89,22 @@ func appendString(out []byte, s string) []byte {
 // isPlain reports whether every YAML reader takes s, unquoted, as that string.
 func isPlain(s string) bool {
 	first, _ := utf8.DecodeRuneInString(s)
-	if !unicode.IsLetter(first) && first != '_' && first != '/' || !isPrintable(s) {
+	if !unicode.IsLetter(first) && first != '_' && first != '/' || s[len(s)-1] == ' ' || s[len(s)-1] == ':' {
 		return false
 	}
-	if last := s[len(s)-1]; last == ' ' || last == ':' || strings.Contains(s, ": ") || strings.Contains(s, " #") {
+	ascii := true
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c-' ' > '~'-' ':
+			ascii = false
+		case c == ':' && s[i+1] == ' ', c == '#' && s[i-1] == ' ':
+			return false
+		}
+	}
+	if !ascii && !isPrintable(s) {
 		return false
 	}
-	if len(s) <= len("false") {
+	if len(s) <= len("false") && strings.ContainsRune("tfnyoTFNYO", first) {
 		switch strings.ToLower(s) {
 		case "true", "false", "null", "yes", "no", "on", "off", "y", "n":
 			return false
