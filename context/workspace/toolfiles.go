@@ -80,6 +80,7 @@ func (w *Workspace) writeToolFiles(ctx context.Context) {
 // revealToolFiles lets a capture see a file of ours that the user has written in.
 func (w *Workspace) revealToolFiles(ctx context.Context) {
 	w.warn(toolfile.Reveal(ctx, w.store.Git))
+	w.warn(w.revealBriefs(ctx))
 }
 
 // isGenerated reports whether a file is wholly ours, and can be written afresh.
