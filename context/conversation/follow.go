@@ -166,7 +166,7 @@ func (f *follower) tell(log *transcript.Log) {
 		f.Stopped, f.Failed = cmp.Or(reason, "error"), true
 	case End:
 		if !f.Failed {
-			f.Stopped = "closed"
+			f.Stopped = "exit"
 		}
 	case Command:
 		log.At(f.now.Format(time.RFC3339Nano))

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -81,19 +82,38 @@ func geminiMetadata(r gjson.Result, log *Log) {
 	}
 }
 
+// A compression is written as a summary in the user's name, these thanks, and the
+// removal of the messages that it stands for.
+const geminiThanks = "Got it. Thanks for the additional context!"
+
+func geminiSnapshot(words string) (summary string, ok bool) {
+	_, summary, ok = strings.Cut(words, "<state_snapshot>")
+	summary, closed := strings.CutSuffix(summary, "</state_snapshot>")
+	return summary, ok && closed
+}
+
 func geminiMessage(m gjson.Result, log *Log) {
 	id, at := label(m.Get("id").Str), &log.d.Position
-	if id != "" && !slices.Contains(at.Order, id) {
+	known := slices.Contains(at.Order, id)
+	if id != "" && !known {
 		at.Order = push(at.Order, id, maxOrder)
 	}
 	log.At(m.Get("timestamp").Str)
 	switch m.Get("type").Str {
 	case "user":
-		log.Prompt(id, userWords(first(m, "displayContent", "content")))
+		words := userWords(first(m, "displayContent", "content"))
+		if summary, ok := geminiSnapshot(words); !ok {
+			log.Prompt(id, words)
+		} else if !known {
+			log.Compacted(summary)
+			log.outlastRemoval()
+		}
 	case "error":
 		log.Fail(plain(m.Get("content")))
 	case "gemini", "model":
-		log.Reply(id, plain(first(m, "content", "parts")))
+		if words := plain(first(m, "content", "parts")); words != geminiThanks {
+			log.Reply(id, words)
+		}
 		log.tokens(m.Get("tokens.input").Int())
 		for _, call := range m.Get("toolCalls").ForEach {
 			geminiCall(call, log)

@@ -163,6 +163,14 @@ func (l *Log) forget(ids []string) {
 	d.Position.Order = slices.DeleteFunc(d.Position.Order, func(id string) bool { return slices.Contains(ids, id) })
 }
 
+// outlastRemoval keeps forget from taking back what was said so far.
+func (l *Log) outlastRemoval() {
+	for i := range l.d.Prompts {
+		l.d.Prompts[i].ID = ""
+	}
+	l.d.Reply.ID, l.d.Remark.ID = "", ""
+}
+
 func (l *Log) finish(scrub func(string) string) {
 	l.judgeChecks(scrub)
 	for _, s := range l.said {

@@ -149,7 +149,7 @@ func plain(content gjson.Result) string { return strings.Join(parts(content), "\
 var injected = []string{
 	"<command-", "<local-command-", "<bash-", "<task-notification>", "<system-reminder>", "<system_reminder>",
 	"<ide_", "<environment_context>", "<user_instructions>", "<turn_aborted>", "<user_shell_command>", "<skill>",
-	"<subagent_notification>", "<session_context>", "<hook_context>", "<agent-memory", "<image", "</image>",
+	"<subagent_notification>", "<session_context>", "<agent-memory", "<image", "</image>",
 	"# AGENTS.md instructions", "[Request interrupted", "Stop hook feedback:",
 }
 
@@ -163,14 +163,23 @@ func userWords(content gjson.Result) string {
 				return inner
 			}
 		}
-		if part = strings.TrimSpace(part); !IsInjected(part) {
+		if part = Typed(part); part != "" {
 			words = append(words, part)
 		}
 	}
 	return strings.Join(words, "\n")
 }
 
-// IsInjected reports whether a prompt was written by a program, not the user.
-func IsInjected(prompt string) bool {
-	return slices.ContainsFunc(injected, func(opening string) bool { return strings.HasPrefix(prompt, opening) })
+// Typed returns the user's own part of a prompt: nothing if a program wrote it.
+func Typed(prompt string) string {
+	prompt = strings.TrimSpace(prompt)
+	// Gemini CLI puts what a hook said in front of the first prompt.
+	for strings.HasPrefix(prompt, "<hook_context>") {
+		_, prompt, _ = strings.Cut(prompt, "</hook_context>")
+		prompt = strings.TrimSpace(prompt)
+	}
+	if slices.ContainsFunc(injected, func(opening string) bool { return strings.HasPrefix(prompt, opening) }) {
+		return ""
+	}
+	return prompt
 }

@@ -22,6 +22,7 @@ import (
 const (
 	maxEvent  = 16 << 20
 	eventWait = 2 * time.Second
+	maxWork   = 5 * time.Minute
 )
 
 // LogPath returns the file in which a repository's agent hooks note their failures.
@@ -31,9 +32,12 @@ func LogPath(repo *git.Repo) string { return filepath.Join(stateDir(repo), "agen
 // written to the log, and the agent goes on. It does nothing in a repository
 // that has not been set up.
 func (a *Agent) Hook(ctx context.Context, stdin io.Reader, stdout io.Writer) {
+	// An agent that is closing asks its hooks to stop, just when a save matters most.
+	work, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxWork)
+	defer cancel()
 	c := call{agent: a}
 	failure := guard(func() error {
-		data, err := readEvent(ctx, stdin)
+		data, err := readEvent(work, stdin)
 		if err == nil {
 			c, err = decodeCall(a, data)
 		}
@@ -48,7 +52,11 @@ func (a *Agent) Hook(ctx context.Context, stdin io.Reader, stdout io.Writer) {
 		h := handling{call: c, installedAs: a}
 		err := failure
 		if err == nil {
-			err = guard(func() error { return h.run(ctx, dir, seen) })
+			err = guard(func() error { return h.run(work, dir, seen) })
+		}
+		if err != nil && failure == nil && ctx.Err() != nil {
+			// The signal may have reached the git that was running, too.
+			err = guard(func() error { return h.run(work, dir, map[string]bool{}) })
 		}
 		// With several projects open, the first speaks for them.
 		if reply == (answer{}) {

@@ -80,9 +80,7 @@ func decodeCall(a *Agent, data []byte) (call, error) {
 	if c.agent.decode != nil {
 		c.agent.decode(payload, &c.event)
 	}
-	if transcript.IsInjected(strings.TrimSpace(c.event.Prompt)) {
-		c.event.Prompt = ""
-	}
+	c.event.Prompt = transcript.Typed(c.event.Prompt)
 	return c, nil
 }
 

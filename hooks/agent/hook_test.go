@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// project is a repository that is set up, and the event that ends a turn in it.
+type project struct {
+	*testing.T
+	repo  *git.Repo
+	event string
+}
+
+func newProject(t *testing.T) project {
+	home, dir := t.TempDir(), t.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, home)
+	}
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	path := filepath.Join(dir, "talk.jsonl")
+	p := project{T: t, event: fmt.Sprintf(`{"hook_event_name":"Stop","cwd":%q,"transcript_path":%q}`, dir, path)}
+	p.check(os.WriteFile(path, []byte("{}\n"), 0o644))
+	p.check(exec.Command("git", "init", "-q", dir).Run())
+	repo, err := git.Open(t.Context(), dir)
+	p.check(err)
+	p.check(githook.Enable(repo))
+	p.repo = repo
+	return p
+}
+
+func (p project) check(err error) {
+	p.Helper()
+	if err != nil {
+		p.Fatal(err)
+	}
+}
+
+func (p project) wantSaved() {
+	p.Helper()
+	if out, err := exec.Command("git", "-C", p.repo.Root, "for-each-ref", "refs/checkpoints").Output(); len(out) == 0 {
+		p.Errorf("nothing was saved: %v", err)
+	}
+}
+
+func (p project) wantLogged(text string) {
+	p.Helper()
+	if log, _ := os.ReadFile(LogPath(p.repo)); !strings.Contains(string(log), text) {
+		p.Errorf("the log lacks %q:\n%s", text, log)
+	}
+}
+
+// reading returns Claude Code with another way to read its transcript.
+func reading(record func()) *Agent {
+	a := *claude
+	a.format = &transcript.Format{Record: func(string, *transcript.Log) { record() }}
+	return &a
+}
+
+func TestAPanicIsLoggedAndCostsNoSave(t *testing.T) {
+	p := newProject(t)
+	reading(func() { panic("bad record") }).Hook(t.Context(), strings.NewReader(p.event), io.Discard)
+	p.wantLogged("panic: bad record")
+	p.wantSaved()
+}
+
+func TestACrashIsLoggedAndExitsZero(t *testing.T) {
+	if os.Getenv("TEST_CRASH") != "" {
+		reading(func() { go panic("in a goroutine"); select {} }).Hook(t.Context(), os.Stdin, io.Discard)
+	}
+	if runtime.GOOS == "windows" {
+		t.Skip("the command line has no shell syntax there")
+	}
+	p := newProject(t)
+	self, err := os.Executable()
+	p.check(err)
+	// A shell function stands in for git, so that the line runs as Add writes it.
+	cmd := exec.Command("sh", "-c", `git() { TEST_CRASH=1 "$0" -test.run '^`+t.Name()+`$'; }; `+launch{}.shell("hook claude"), self)
+	cmd.Stdin = strings.NewReader(p.event)
+	p.check(cmd.Run())
+	p.wantLogged("panic: in a goroutine")
+}
+
+func TestAHookThatIsAskedToStopStillSaves(t *testing.T) {
+	p := newProject(t)
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	// Nor does it need its input to be closed.
+	in, agent := io.Pipe()
+	defer func() { _ = agent.Close() }()
+	go func() { _, _ = io.WriteString(agent, p.event) }()
+	claude.Hook(ctx, in, io.Discard)
+	p.wantSaved()
+}

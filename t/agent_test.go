@@ -1,0 +1,103 @@
+package t
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+func TestAgentHooksSaveEachTurnOnceHoweverOftenTheyFire(t *testing.T) {
+	t.Parallel()
+	c := newChat(t)
+	twice := func(name string, fields ...string) {
+		var wg sync.WaitGroup
+		for range 2 {
+			wg.Go(func() { c.fire(name, fields...) })
+		}
+		wg.Wait()
+	}
+	twice("UserPromptSubmit", "prompt", "Break it")
+	c.write("a.txt", "broken\n")
+	twice("Stop", "last_assistant_message", "Broken.")
+	c.write("a.txt", "worse\n")
+	twice("PreCompact")
+	twice("SessionEnd")
+	c.matches(c.saved(), "^prompt Break it\nturn Break it\nauto Before compaction\nauto End of the conversation\n$")
+	c.matches(c.ck("handoff"), `Break it.*Broken\.`)
+	c.ck("restore", "turn")
+	c.matches(c.read("a.txt"), "^v1\n$")
+}
+
+func TestEachAgentSaveCanBeTurnedOff(t *testing.T) {
+	t.Parallel()
+	c := newChat(t)
+	c.ck("config", "agent.save_on", "failure")
+	for _, name := range []string{"UserPromptSubmit", "Stop", "PreCompact", "SessionEnd", "StopFailure"} {
+		c.write("a.txt", name)
+		c.fire(name, "prompt", "Only this")
+	}
+	c.matches(c.saved(), "^turn Only this\n$")
+}
+
+func TestAgentHooksAlwaysExitZero(t *testing.T) {
+	t.Parallel()
+	c := newChat(t)
+	quiet := func(s *sandbox, event string) {
+		t.Helper()
+		if r := s.input(event).try("git-checkpoint", "hook", "claude"); r != (result{}) {
+			t.Errorf("%.60q gave %+v", event, r)
+		}
+	}
+	for _, junk := range []string{"", "\x00\xff", "[]", `{"hook_event_name":7}`, c.event("Bogus"), strings.Repeat("[", 1<<20), strings.Repeat(" ", 17<<20)} {
+		quiet(c.sandbox, junk)
+	}
+	c.matches(c.saved(), "^$")
+
+	// A transcript that is missing, or a folder, costs no save.
+	for _, c.transcript = range []string{c.path("gone.jsonl"), c.top} {
+		c.write("a.txt", c.transcript)
+		quiet(c.sandbox, c.event("Stop"))
+	}
+	c.matches(c.saved(), "^turn.*\nturn.*\n$")
+	c.matches(c.read(".git/checkpoint/agent.log"), "not JSON.*unknown event 'Bogus'.*larger than 16 MiB.*not a regular file")
+
+	// Outside a repository, and in one that is not set up, nothing happens.
+	c.sh("git init -q ../plain; echo x >../plain/x")
+	for _, dir := range []string{c.home, "../plain"} {
+		c.sandbox = c.in(dir)
+		quiet(c.sandbox, c.event("UserPromptSubmit", "prompt", "hello"))
+		c.sandbox = c.in(filepath.Join(c.top, "w"))
+	}
+	c.matches(c.sh("ls ../plain/.git; git -C ../plain for-each-ref | wc -l"), `^[^k]*hooks[^k]*\b0$`)
+}
+
+func TestAgentTestResultsCountOnlyForTheFilesTheyRanOn(t *testing.T) {
+	t.Parallel()
+	c := newChat(t).withTranscript()
+	turn := func(content, command, output string, after func()) {
+		c.ask("Make it " + content)
+		c.write("a.txt", content)
+		c.logs(userSays("Make it "+content), agentUses(content, "Bash", fmt.Sprintf(`{"command":%q}`, command)), toolSays(content, output))
+		after()
+		c.fire("Stop")
+	}
+	const pass = "ok  \tup\t0.1s\n"
+	turn("good", "go test ./...", pass, func() {})
+	turn("bad", "go test ./... | tail", "--- FAIL: TestUp (0.00s)\nFAIL\n", func() {})
+	turn("linted", "go vet ./...", "", func() {})
+	turn("elsewhere", "cd ../other && go test ./...", pass, func() {})
+	turn("edited by the agent", "go test ./...", pass, func() { c.logs(agentUses("e", "Edit", `{"file_path":"a.txt"}`)) })
+	turn("edited by the user", "go test ./...", pass, func() {
+		c.check(os.Chtimes(c.path("a.txt"), time.Time{}, time.Now().Add(5*time.Millisecond)))
+	})
+	c.matches(c.git("show", checkpointID(c.sandbox, "last-green")+":a.txt"), "^good$")
+
+	c.agent = "cursor"
+	c.write("a.txt", "from Cursor")
+	c.fire("afterShellExecution", "command", "go test ./...", "output", pass)
+	c.matches(c.git("show", checkpointID(c.sandbox, "last-green")+":a.txt"), "^from Cursor$")
+}
