@@ -18,6 +18,9 @@ const (
 	weightAside       = 0.45 // any other prose of the introduction
 )
 
+// maxDepth is how many paragraphs may come before one that only mentions the project.
+const maxDepth = 3
+
 var (
 	aboutHeading = pattern(`(?i)^\W*(?:(?:project |product )?(?:about|overview|introduction|intro|description|summary|synopsis|abstract|purpose|goals?|mission|vision)` +
 		`(?: (?:the|this) project)?|about \S+|what(?:'s| is| does)\b.*|what|project|name|概要|简介|介绍)\W*$`)
@@ -32,22 +35,26 @@ var (
 	notice = pattern(`(?i)^\W*(?:note|warning|important|caution|attention|notice|deprecated|update|news|status|disclaimer|tip|psa|nb|wip|new)\s*(?:[:!—]|- |$)` +
 		`|^(?:please|see|visit|thanks|thank you|table of contents|copyright|©|\(c\))\b|^install(?:ation|ing)?(?: (?:it|this|the|with|via|using|from|by)\b|\W*$|:)` +
 		`|\b(?:npm|pnpm|yarn|bun|npx|pip3?|pipx|uv|cargo|go|brew|apt|apt-get|gem|composer|docker|conda|git) (?:install|i|add|get|run|require|pull|clone)\b|\bcurl -|^\$ |^(?:import|require)(?:[({]| [{*"']| \S+ from ["'])` +
-		`|\b(?:is|been|now) (?:deprecated|archived|moved|renamed|unmaintained)|no longer|maintenance mode|(?:not|actively) maintained|licensed under|\bis licensed|released under|all rights reserved` +
+		`|\b(?:is|been|now) (?:deprecated|archived|moved|renamed|unmaintained)|no longer|maintenance mode|(?:not|actively) maintained|licensed under|\bis licensed|released under|all rights reserved|is free software|without any warranty|public license|\$\w*id: ` +
 		`|work in progress|under (?:active|heavy) development|under construction|coming soon|contributions are|pull requests are|(?:documentation|docs|reference) (?:is|are|can be)\b|can be (?:found|installed)|is available (?:at|on|in|here)` +
 		`|\b(?:(?:our|my) (?:\w+ )?(?:sponsors?|discord)|(?:us|chat) on discord|sponsored by|(?:become a|consider|please) (?:sponsor|donat)\w*|(?:are|re) hiring|this (?:readme|document|file|guide|branch))\b|https?://\S+$`)
 	// How directions, credits and background start in a README.
 	direction = pattern(`(?i)^(?:read (?:the|more|about|this|on|it|our)|check (?:out|the docs)|by|click|follow (?:the|these|us|me)|join (?:the|our|us)|if|to \w+|for (?:more|full|the|a|an|details|docs|documentation|usage)` +
-		`|first,?|then|now|next,|also|but|however|although|before|suppose|imagine|sometimes|you(?:'ll| can| will| need| may| should| must)|we(?:'re| are| have|'ve)|i(?:'m| am| have|'ve)?|here(?:'s)?|there(?:'s)?` +
+		`|first,?|then|now|next,|also|but|however|although|before|currently|suppose|imagine|sometimes|you(?:'ll| can| will| need| may| should| must)|we(?:'re| are| have|'ve)|i(?:'m| am| have|'ve)?|here(?:'s)?|there(?:'s)?` +
 		`|looking for|try|feel free|make sure|contents|licen[sc]e|usage|example|requires|requirements|(?:full |latest |current )?(?:documentation|docs|version|release)(?: (?:for|at|on|v?\d\S*))?:|(?:full|latest|current) (?:documentation|docs|api|version|release)` +
 		`|(?:documentation|docs) (?:for|at|on)|version \d\S*|v\d\S*|authors?|maintain(?:ed|ers?)|written by|made (?:with|by)|built by|sponsors?|support(?:ed)? (?:by|us|this)|brought to you|translations|star (?:this|us|the)` +
 		`|(?:\S+ ){1,3}(?:introduced|released|announced))(?:[:,]? |:?$)`)
 	selfReference = pattern(`(?i)^(?:package \S+ \w+s\b|(?:this|the) (?:\S+ ){0,2}?(?:package|library|project|module|tool|repo|repository|app|application|crate|plugin|service|program|extension|directory)` +
-		` (?:is (?:an?|the|for)|provides|implements|contains|offers|aims|helps|lets|allows|enables|holds|adds|defines|serves)\b|this is (?:an?|the) |the (?:goal|aim|purpose) )`)
+		` (?:is (?:an?|the|for)|provides|implements|contains|offers|aims|helps|lets|allows|enables|holds|adds|defines|serves)\b|this is (?:an?|the) |these are the |the (?:goal|aim|purpose) )`)
 	nounPhrase = pattern(`(?i)^an? \S+ \S`)
-	background = pattern(`^(?:\S+ ){1,3}(?:are|is (?:to|not|hard)) `)
+	background = pattern(`^(?:\S+ ){1,3}(?:are|is (?:to|not|hard)) |^It(?:'s| is) (?:common|hard|easy|difficult)|\boften\b`)
 	definition = pattern(`^(\S+) is an? `)
 	predicate  = pattern(`(?i)^\W*(?:\([^)]*\)\W*)?(?:(?:package|library|module|project|tool) )?(?:is (?:an?|the|for|your|my)\b|aims|\w{2,}[^su\W]s \w)`)
-	tagline    = pattern(`^\S+(?: \S+){0,2}?(?::| [-–—]+| \|) (.+)`)
+	copula     = pattern(`^(?:\S+ ){1,5}is (?:an?|the) `)
+	// "X polyfill" is not named X.
+	adjunct = pattern(`(?i)^\S+ (?:polyfills?|shim|bindings?|client|sdk|plugin|wrapper|driver|for)\b`)
+	whatIs  = pattern(`(?i)^(?:what is|about) ([^\s?]+)`)
+	tagline = pattern(`^\S+(?: \S+){0,2}?(?::| [-–—]+| \|) (.+)`)
 )
 
 // readReadme takes the goal from the README, or failing that from a Go package's comment.
@@ -82,6 +89,8 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 		headings int
 		opening  = readme // no prose has been seen yet
 		intro    = true
+		titled   bool
+		depth    int // paragraphs of the introduction so far, without notices
 	)
 	offer := func(b block, sentence string, weight float64) {
 		if weight > best.weight && isPitch(sentence) {
@@ -101,9 +110,14 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 			m := tagline().FindStringSubmatch(s)
 			switch {
 			case aboutHeading().MatchString(s):
-				intro, opening = true, true
+				intro, opening, depth = true, true, 0
+				if m := whatIs().FindStringSubmatch(s); m != nil && headings == 1 {
+					names = append(slices.Clip(names), m[1])
+				}
 			case headings == 1 && (b.level == 1 || best.weight == 0) && !isAside(s):
-				names = append(slices.Clip(names), strings.TrimSuffix(strings.Fields(s)[0], ":"), s)
+				if names, titled = append(slices.Clip(names), s), true; !adjunct().MatchString(s) {
+					names = append(names, strings.TrimSuffix(strings.Fields(s)[0], ":"))
+				}
 				if m != nil && wordCount(m[1]) >= 3 && readme {
 					offer(b, capital(m[1]), weightOpening-0.01)
 				}
@@ -121,15 +135,19 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 			continue
 		}
 		all := sentences(s)
+		if m := definition().FindStringSubmatch(s); m != nil && opening && !titled && readme {
+			names = append(slices.Clip(names), m[1]) // nothing else names the project
+		}
 		for i, sentence := range all[:min(len(all), 3)] {
 			if wordCount(sentence) < 4 && i+1 < len(all) && isPitch(all[i+1]) && !isAside(sentence) {
 				sentence += " " + all[i+1]
 			}
 			switch {
 			case isAside(all[0]) && (i == 0 || b.quoted):
-			case defines(sentence, names) && opening && i == 0, definesByName(sentence, names) && (best.weight < weightOpening || strings.Contains(sentence, " is a")):
+			case defines(sentence, names) && opening && i == 0,
+				definesByName(sentence, names) && (best.weight < weightOpening && depth < maxDepth || copula().MatchString(sentence)):
 				offer(b, strings.TrimSuffix(sentence, ":"), weightDefinition)
-			case best.weight < weightOpening && selfReference().MatchString(sentence):
+			case best.weight < weightOpening && depth < maxDepth && selfReference().MatchString(sentence):
 				offer(b, strings.TrimSuffix(sentence, ":"), weightOpening)
 			case !readme && !opening:
 			case opening && i == 0 && !strings.HasSuffix(sentence, ":") && !definesOther(sentence, names):
@@ -138,7 +156,9 @@ func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
 				offer(b, sentence, weightAside)
 			}
 		}
-		opening = opening && !isPitch(all[0])
+		if isPitch(all[0]) {
+			opening, depth = false, depth+1
+		}
 	}
 	if best.weight > 0 {
 		e.add(best)
