@@ -1,3 +1,3 @@
 package main
 
-var timelineCommands = []command{}
+var timelineCommands = []command{browseCmd, revertCmd, bisectCmd, blameCmd, branchCmd, exportCmd, importCmd, purgeCmd}

@@ -80,7 +80,7 @@ func (s *source) readAnyFile(path string) error {
 	}
 	name := strings.ToLower(filepath.Base(path))
 	switch ext, start := filepath.Ext(name), strings.TrimSpace(text.Decode(head)); {
-	case bytes.HasPrefix(head, []byte("# v2 git bundle\n")), bytes.HasPrefix(head, []byte("# v3 git bundle\n")):
+	case git.IsBundle(path):
 		s.bundle = path
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")), ext == ".gz", ext == ".tgz":
 		s.archives = append(s.archives, path)

@@ -43,7 +43,8 @@ type Replaced struct {
 	By git.ID `json:"replaced_by,omitempty"` // empty in a preview
 }
 
-func (t Target) check() error {
+// Check returns an error if the target cannot be purged.
+func (t Target) Check() error {
 	for _, path := range t.Paths {
 		if path == "." || !filepath.IsLocal(path) {
 			return advice.With(fmt.Errorf("cannot purge '%s': it is not a file or folder within the worktree", git.Quote(path)),
@@ -73,7 +74,7 @@ func (t Target) set(rules *purged.Rules, out bool) (changed bool) {
 
 // Preview returns what Run would do.
 func Preview(ctx context.Context, w *workspace.Workspace, target Target) (Result, error) {
-	if err := target.check(); err != nil {
+	if err := target.Check(); err != nil {
 		return Result{}, err
 	}
 	j := job{w: w, rules: new(purged.Rules), preview: true}
@@ -84,7 +85,7 @@ func Preview(ctx context.Context, w *workspace.Workspace, target Target) (Result
 // Run purges the target from this clone. The rule comes first, so after a kill
 // nothing new is captured, and running it again finishes the job.
 func Run(ctx context.Context, w *workspace.Workspace, target Target) (result Result, err error) {
-	if err := target.check(); err != nil {
+	if err := target.Check(); err != nil {
 		return Result{}, err
 	}
 	err = amend(ctx, w.Store(), func(rules *purged.Rules) error {
@@ -99,7 +100,7 @@ func Run(ctx context.Context, w *workspace.Workspace, target Target) (result Res
 
 // Lift lets later checkpoints hold the target again. Nothing purged comes back.
 func Lift(ctx context.Context, w *workspace.Workspace, target Target) error {
-	if err := target.check(); err != nil {
+	if err := target.Check(); err != nil {
 		return err
 	}
 	return amend(ctx, w.Store(), func(rules *purged.Rules) error {

@@ -32,6 +32,13 @@ func halve(verdicts []Verdict, test func(i int) (Verdict, error)) (good, bad int
 				open = append(open, i)
 			}
 		}
+		// With no good state yet, the command may only have worked for a while, as
+		// when its test was written on the way. So look back in growing strides.
+		for back := 1; good < 0 && len(open) == 0 && back < len(verdicts); back += 1 + back/3 {
+			if i := len(verdicts) - 1 - back; verdicts[i] == "" {
+				open = append(open, i)
+			}
+		}
 		if len(open) == 0 {
 			return good, bad, nil
 		}

@@ -32,8 +32,21 @@ func TestHalveBracketsTheBreak(t *testing.T) {
 		if bad != slices.Index(truth, Bad) || good >= 0 && truth[good] != Good || slices.Contains(truth[good+1:], Good) {
 			t.Fatalf("found %d..%d in %v", good, bad, truth)
 		}
-		if most := bits.Len(uint(n)) + len(skips); runs > most {
+		most := bits.Len(uint(n)) + len(skips)
+		if good < 0 { // it also looks for a stretch that passed
+			most += 3 * bits.Len(uint(n))
+		}
+		if runs > most {
 			t.Fatalf("%d runs, want at most %d", runs, most)
 		}
 	})
+}
+
+func TestHalveFindsAShortStretchThatPassed(t *testing.T) {
+	truth := slices.Concat(slices.Repeat([]Verdict{Bad}, 80), slices.Repeat([]Verdict{Good}, 8), slices.Repeat([]Verdict{Bad}, 12))
+	verdicts := make([]Verdict, len(truth))
+	verdicts[len(truth)-1] = Bad
+	if good, bad, _ := halve(verdicts, func(i int) (Verdict, error) { return truth[i], nil }); good != 87 || bad != 88 {
+		t.Errorf("found %d..%d", good, bad)
+	}
 }

@@ -3,8 +3,21 @@ package git
 import (
 	"context"
 	"io"
+	"os"
 	"strings"
 )
+
+// IsBundle reports whether a regular file starts as a bundle does.
+func IsBundle(file string) bool {
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }()
+	head := make([]byte, len("# v2 git bundle\n"))
+	_, _ = io.ReadFull(f, head)
+	return string(head) == "# v2 git bundle\n" || string(head) == "# v3 git bundle\n"
+}
 
 // WriteBundle writes a bundle of the named refs with all that they reach, short
 // of the commits in assumed, which its reader must have.

@@ -4,12 +4,14 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -68,7 +70,7 @@ type Options struct {
 	In     io.Reader
 	Out    io.Writer
 	Colour bool
-	// Picker makes Enter restore, where it otherwise enlarges the pane.
+	// Picker makes Enter restore, where it otherwise enlarges the pane, and offers no revert.
 	Picker bool
 }
 
@@ -82,6 +84,10 @@ func Run(ctx context.Context, source Source, opts Options) (Choice, error) {
 	rows, err := source.Rows(ctx, firstRows)
 	if err != nil {
 		return Choice{}, err
+	}
+	if len(rows) == 0 {
+		return Choice{}, advice.With(errors.New("there is no checkpoint to show"),
+			"'git checkpoint save' makes one, and 'git checkpoint list --all' shows all that is saved")
 	}
 	m := newModel(ctx, source, opts, rows)
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(opts.In), tea.WithOutput(opts.Out), tea.WithoutSignalHandler())

@@ -47,6 +47,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return nil
 	case name == "enter" && m.opts.Picker:
 		name = "r"
+	case name == "v" && m.opts.Picker:
+		m.notice = "To revert, use 'git checkpoint browse'."
+		return nil
 	}
 	at := m.layout()
 	// The keys that move through the list move through the pane once it fills the screen.

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/timeline"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+var bisectCmd = command{
+	name:    "bisect",
+	args:    "[--] <command>...",
+	summary: "Find the first checkpoint at which a command fails",
+	about: `The command runs in a scratch worktree, so your files are not touched. As in
+'git bisect run', exit status 0 is good, 125 skips a checkpoint, any other
+below 128 is bad, and a higher one stops the search. Results that 'run', an
+agent or an earlier bisect recorded for the same command are reused.
+
+The scratch worktree has no ignored files. --with brings a path along as it is
+now: a file is copied, and a folder is linked, so the command can write in it.`,
+	examples: []string{"git checkpoint bisect -- go test ./resolver", "git checkpoint bisect --with node_modules -- npm test"},
+	group:    groupCheckpoints,
+	bind: func(fs *pflag.FlagSet) action {
+		var opts timeline.BisectOptions
+		good := fs.String("good", "", "a `checkpoint` at which the command passes")
+		bad := fs.String("bad", "", "end at this `checkpoint` instead of the files as they are")
+		fs.StringArrayVar(&opts.With, "with", nil, "bring this `path` along; may be repeated")
+		fs.BoolVar(&opts.Fresh, "fresh", false, "reuse no recorded result")
+		return func(ctx context.Context, e *env, args []string) error {
+			w, err := e.workspace(ctx)
+			if err == nil {
+				opts.With, err = e.paths(w, opts.With)
+			}
+			if err == nil && *good != "" {
+				opts.Good, err = e.checkpoint(ctx, w, *good)
+			}
+			if err == nil && *bad != "" {
+				opts.Bad, err = e.checkpoint(ctx, w, *bad)
+			}
+			if opts.Command = args; err != nil {
+				return err
+			}
+			return bisect(ctx, e, w, opts)
+		}
+	},
+}
+
+type bisectedJSON struct {
+	*report.Checkpoint                        // the first bad one
+	By                 timeline.Author        `json:"by"`
+	Good               git.ID                 `json:"good"` // a checkpoint, or the commit below the oldest
+	Skipped            []git.ID               `json:"skipped"`
+	Files              []workspace.FileChange `json:"files"`
+	Trials             []timeline.Trial       `json:"trials"`
+}
+
+func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.BisectOptions) error {
+	if !signal.Ignored(syscall.SIGHUP) { // a closed terminal must not leave the scratch worktree behind
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
+	if !e.quiet {
+		opts.Output = e.stderr
+	}
+	opts.Tried = func(t timeline.Trial) { e.notef("Tried %s: %s", cmp.Or(t.Checkpoint.Short(), "no files"), t.Verdict) }
+	found, err := timeline.Bisect(ctx, w, opts)
+	if err != nil {
+		return err
+	}
+	if len(found.Trials) > 0 && !slices.ContainsFunc(found.Trials, func(t timeline.Trial) bool { return t.Verdict == timeline.Good }) {
+		e.hintf("no trial passed; if the command needs ignored files, name them with '--with'")
+	}
+	var diff workspace.DiffOptions
+	var stat strings.Builder
+	if !e.json {
+		diff.Patch, diff.Flags = &stat, append(e.diffFlags(), "--stat")
+	}
+	bad := found.Bad
+	files, err := w.Diff(ctx, found.Good.Snapshot, bad.Snapshot, diff)
+	if err != nil {
+		return err
+	}
+	result := bisectedJSON{report.Of(bad.Checkpoint), bad.By, cmp.Or(found.Good.ID, found.Good.Base), orEmpty(found.Skipped), files, orEmpty(found.Trials)}
+	err = e.report(result, func() {
+		if len(found.Skipped) == 0 {
+			e.printf("%s is the first checkpoint at which the command fails\n", e.paint(yellow, string(bad.ID)))
+		} else {
+			e.printf("Some were skipped, so the first checkpoint at which the command fails is one of:\n")
+			for _, id := range append(found.Skipped, bad.ID) {
+				e.printf("%s\n", e.paint(yellow, string(id)))
+			}
+		}
+		e.printStep(bad)
+		e.printf("\n%s", tame(stat.String()))
+	})
+	if err == nil && len(found.Skipped) > 0 {
+		return exitStatus(statusFailed)
+	}
+	e.hintf("'git checkpoint revert %s' takes it back, and keeps later edits", bad.ID.Short())
+	return err
+}
+
+func (e *env) printStep(step timeline.Step) {
+	field := func(name, value string) {
+		if value != "" {
+			e.printf("%-9s %s\n", name+":", strings.ReplaceAll(text.Printable(value), "\n", "\n          "))
+		}
+	}
+	field("Saved", e.ago(step.Time)+" ("+text.Line(string(step.Kind))+")")
+	field("Agent", step.By.Agent)
+	field("Prompt", step.By.Prompt)
+	if step.Title() != step.By.Prompt {
+		field("Message", step.Title())
+	}
+}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/timeline"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+var branchCmd = command{
+	name:    "branch",
+	args:    "<name> [<checkpoint>]",
+	summary: "Turn a checkpoint into an ordinary branch",
+	about: `The branch has one commit with the checkpoint's files, on top of the commit
+that it was saved on, and none of its trailers, prompts or context. HEAD and
+your files stay as they are. The default is the latest checkpoint.`,
+	examples: []string{`git checkpoint branch try-cache last-green -m "Cache lookups"`},
+	group:    groupCheckpoints,
+	bind: func(fs *pflag.FlagSet) action {
+		message := fs.StringP("message", "m", "", "the commit's `text`, instead of the checkpoint's message")
+		return func(ctx context.Context, e *env, args []string) error {
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			cp, err := e.checkpoint(ctx, w, firstOr(args[1:], ""))
+			if err != nil {
+				return err
+			}
+			commit, err := timeline.Branch(ctx, w, args[0], cp, *message)
+			if err != nil {
+				return err
+			}
+			if unsaved, _ := timeline.Unsaved(ctx, w); unsaved && len(args) == 1 {
+				e.warnf("the branch lacks the changes made since the latest checkpoint")
+			}
+			return e.report(branchedJSON{args[0], commit, report.Of(cp)}, func() {
+				e.notef("Made the branch '%s' at %s, from %s", args[0], commit.Short(), e.mention(cp))
+			})
+		}
+	},
+}
+
+type branchedJSON struct {
+	Branch     string             `json:"branch"`
+	Commit     git.ID             `json:"commit"`
+	Checkpoint *report.Checkpoint `json:"checkpoint"`
+}

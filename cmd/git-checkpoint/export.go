@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+
+	"github.com/git-checkpoint/git-checkpoint/context/timeline"
+)
+
+var exportCmd = command{
+	name:    "export",
+	args:    "<file>",
+	summary: "Write all checkpoints and their notes as a git bundle",
+	about: `The bundle also holds the history that the checkpoints rest on, so 'import'
+reads it in any repository, and plain 'git fetch' does too. It is not
+encrypted.`,
+	examples: []string{"git checkpoint export ../work.bundle"},
+	group:    groupSync,
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		if args[0] == "" || args[0] == "-" {
+			return usageErrorf("name the file to write")
+		}
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		e.progress("Exporting")
+		unsaved, _ := timeline.Unsaved(ctx, w) // it is only for a warning
+		done, err := timeline.Export(ctx, w, args[0])
+		if err != nil {
+			return err
+		}
+		if unsaved {
+			e.warnf("the bundle lacks the changes made since the latest checkpoint")
+		}
+		if len(done.Needs) > 0 {
+			e.warnf("this clone is shallow, so the bundle can only be read where the commit %s is", done.Needs[0].Short())
+		}
+		return e.report(done, func() {
+			e.notef("Wrote %s to '%s' (%s)", plural(done.Checkpoints, "checkpoint"), showPath(done.File), showSize(done.Bytes))
+		})
+	}),
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/importer"
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+var importCmd = command{
+	name:    "import",
+	args:    "<path>",
+	summary: "Bring in a bundle, or another tool's snapshots and context",
+	about: `It reads a bundle from 'export'; AutoCheckpoint's context, settings, ignore
+file and snapshots; Infinite Context's .infctx folder; and checkpoint Markdown
+files. Given a project's folder, it takes all of these that it finds there.
+The source is not changed, and importing it again adds nothing.`,
+	examples: []string{"git checkpoint import ../work.bundle", "git checkpoint import ."},
+	group:    groupSync,
+	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
+		if args[0] == "" {
+			return usageErrorf("an empty string is not a path")
+		}
+		w, err := e.workspace(ctx)
+		if err != nil {
+			return err
+		}
+		e.progress("Importing")
+		done, err := importer.Import(ctx, w, args[0])
+		if err != nil {
+			return err
+		}
+		backup.Kick(ctx, w, false)
+		for _, warning := range done.Warnings {
+			e.warnf("%s", warning)
+		}
+		var left []refs.Skip
+		for _, cp := range done.Checkpoints {
+			for _, skip := range cp.Skipped {
+				if !skip.Reason.Expected() && !slices.Contains(left, skip) {
+					left = append(left, skip)
+				}
+			}
+		}
+		e.warnSkipped(left)
+		result := importedJSON{report.OfEach(done.Checkpoints), done.Items, done.Merged, orEmpty(done.Ignore), orEmpty(done.Settings), orEmpty(done.Warnings)}
+		return e.report(result, func() { e.describeImport(w, done) })
+	}),
+}
+
+type importedJSON struct {
+	Checkpoints []*report.Checkpoint `json:"checkpoints"`
+	Items       int                  `json:"items"`
+	Merged      bool                 `json:"context_merged"`
+	Ignore      []string             `json:"ignore"`
+	Settings    []string             `json:"settings"`
+	Warnings    []string             `json:"warnings"`
+}
+
+func (e *env) describeImport(w *workspace.Workspace, done importer.Imported) {
+	var added []string
+	add := func(happened bool, what string) {
+		if happened {
+			added = append(added, what)
+		}
+	}
+	add(len(done.Checkpoints) > 0, plural(len(done.Checkpoints), "checkpoint"))
+	add(done.Merged, "their context")
+	add(done.Items > 0, plural(done.Items, "item")+" of context")
+	add(len(done.Ignore) > 0, plural(len(done.Ignore), "pattern")+" for "+workspace.IgnoreFile)
+	add(len(done.Settings) > 0, "the setting "+strings.Join(done.Settings, ", "))
+	if len(added) == 0 {
+		e.notef("Nothing new to import")
+		return
+	}
+	e.notef("Imported %s", strings.Join(added, ", "))
+	if i := slices.IndexFunc(done.Checkpoints, func(cp refs.Checkpoint) bool { return cp.Kind != refs.KindSafety }); i >= 0 {
+		e.hintf("'git checkpoint restore %s' brings back the files of the newest", done.Checkpoints[i].ID.Short())
+	}
+	if done.Backups != "" && w.Config().Sync.Destination == "" {
+		e.hintf("AutoCheckpoint backed up to '%s'; 'git checkpoint connect <folder>' syncs to a folder too", showPath(done.Backups))
+	}
+}

@@ -1,0 +1,200 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/purge"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/sync/remote"
+)
+
+var purgeCmd = command{
+	name:    "purge",
+	args:    "[<path>...]",
+	summary: "Take a file or a text out of all checkpoints, and keep it out",
+	about: `It goes from every checkpoint, note and cache, here and at the destination,
+and other machines follow when they sync. Each checkpoint that held it gets a
+new id. Your own files and commits are not changed; the places where a copy
+may survive are listed. This cannot be undone.
+
+With --text, the text is read from standard input, or asked for without echo.`,
+	examples: []string{"git checkpoint purge dump.sql", "git checkpoint purge --text --yes <leaked-key.txt"},
+	group:    groupCheckpoints,
+	bind: func(fs *pflag.FlagSet) action {
+		byText := fs.Bool("text", false, "purge a text instead of paths")
+		dryRun := fs.BoolP("dry-run", "n", false, "show what would change")
+		yes := fs.BoolP("yes", "y", false, "do not ask")
+		list := fs.Bool("list", false, "show what is kept out")
+		lift := fs.Bool("lift", false, "let later checkpoints hold it again")
+		return func(ctx context.Context, e *env, args []string) error {
+			switch {
+			case *list && (*byText || *lift || len(args) > 0), *lift && *dryRun:
+				return usageErrorf("those options do not go together")
+			case *byText && len(args) > 0:
+				return usageErrorf("'--text' takes no argument: the text comes on standard input, so that no history or process list holds it")
+			case !*list && !*byText && len(args) == 0:
+				return usageErrorf("name a path, or give a text with '--text'")
+			}
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			if *list {
+				return e.listPurged(w)
+			}
+			var target purge.Target
+			if *byText {
+				target.Text, err = e.textToPurge(ctx)
+			} else {
+				target.Paths, err = e.paths(w, args)
+			}
+			switch {
+			case err != nil:
+				return err
+			case *lift:
+				return e.liftPurge(ctx, w, target)
+			}
+			return e.purge(ctx, w, target, *dryRun, *yes)
+		}
+	},
+}
+
+func (e *env) textToPurge(ctx context.Context) (string, error) {
+	if isTerminal(e.stdin) {
+		typed, err := e.askSecret(ctx, "Text to purge")
+		return strings.TrimSpace(typed), err
+	}
+	// Enough to tell that it is too long, in any encoding.
+	data, err := io.ReadAll(io.LimitReader(e.stdin, 4*purge.MaxText))
+	return strings.TrimSpace(text.Decode(data)), err
+}
+
+type purgedJSON struct {
+	DryRun bool `json:"dry_run"`
+	purge.Result
+	Destination string           `json:"destination"` // empty unless it is purged there too
+	Survivors   []purge.Survivor `json:"survivors"`
+	Error       string           `json:"error,omitempty"`
+}
+
+func (e *env) purge(ctx context.Context, w *workspace.Workspace, target purge.Target, dryRun, yes bool) (err error) {
+	result := purgedJSON{DryRun: dryRun}
+	if dryRun || !yes {
+		e.progress("Searching")
+		if result.Result, err = purge.Preview(ctx, w, target); err != nil {
+			return err
+		}
+	} else if err := target.Check(); err != nil {
+		return err
+	}
+	if !dryRun && !yes {
+		if err := e.confirmPurge(ctx, w, result.Result); err != nil {
+			return err
+		}
+	}
+	var unsent error
+	if !dryRun {
+		e.progress("Purging")
+		done := false
+		sent, err := remote.Purge(ctx, w, e.remoteOptions(ctx), func() (err error) {
+			result.Result, err = purge.Run(ctx, w, target)
+			done = err == nil
+			return err
+		})
+		if !done {
+			return err
+		}
+		if e.warnAll(sent.Warnings); err != nil {
+			unsent = advice.With(fmt.Errorf("purged here, but not yet at the destination: %w", err), "the next 'git checkpoint sync' that gets through finishes it")
+			result.Error = text.Printable(unsent.Error())
+		} else {
+			result.Destination = sent.Destination
+		}
+	}
+	if result.Survivors, err = purge.Survivors(ctx, w, target); err != nil {
+		e.warn(fmt.Errorf("cannot tell where copies survive: %w", err))
+	}
+	if len(result.Checkpoints) == 0 && slices.ContainsFunc(target.Paths, func(path string) bool { return strings.ContainsAny(path, "*?") }) {
+		e.warnf("a path to purge is a file or a folder, and has no wildcards")
+	}
+	return errors.Join(unsent, e.report(result, func() { e.describePurge(result) }))
+}
+
+func (e *env) confirmPurge(ctx context.Context, w *workspace.Workspace, found purge.Result) error {
+	if !e.interactive() {
+		return advice.With(fmt.Errorf("a purge cannot be undone, and this one would change %s", purgeEffects(found)),
+			"'--yes' goes ahead, and '--dry-run' says more")
+	}
+	where := ""
+	if destination := w.Config().Sync.Destination; destination != "" {
+		where = ", and purges " + remote.Redact(destination)
+	}
+	sure, err := e.confirm(ctx, fmt.Sprintf("This changes %s%s. It cannot be undone. Go ahead?", purgeEffects(found), where), false)
+	if err == nil && !sure {
+		err = errors.New("nothing was purged")
+	}
+	return err
+}
+
+func purgeEffects(r purge.Result) string {
+	effects := plural(len(r.Checkpoints), "checkpoint") + " and " + plural(r.Notes, "note")
+	if r.Context {
+		effects = "the context, " + effects
+	}
+	return effects
+}
+
+func (e *env) describePurge(r purgedJSON) {
+	verb := "Changed"
+	if r.DryRun {
+		verb = "Would change"
+	}
+	e.printf("%s %s; later checkpoints leave it out.\n", verb, purgeEffects(r.Result))
+	if len(r.Files) > 0 {
+		e.printf("Found in %s.\n", showPaths(r.Files))
+	}
+	if r.Destination != "" {
+		e.printf("Purged at %s too.\n", text.Line(r.Destination))
+	}
+	e.printf("Copies may survive in:\n")
+	for _, s := range r.Survivors {
+		if e.printf("  - %s\n", s.Advice); len(s.Found) > 0 {
+			e.printf("    (%s)\n", showPaths(s.Found))
+		}
+	}
+	e.hintf("a password or key that has left this machine is only safe once it is revoked")
+}
+
+func (e *env) liftPurge(ctx context.Context, w *workspace.Workspace, target purge.Target) error {
+	if err := purge.Lift(ctx, w, target); err != nil {
+		return err
+	}
+	backup.Kick(ctx, w, false)
+	e.notef("Later checkpoints may hold it again")
+	return nil
+}
+
+func (e *env) listPurged(w *workspace.Workspace) error {
+	out, err := purge.List(w)
+	if err != nil {
+		return err
+	}
+	return e.report(out, func() {
+		for _, path := range out.Paths {
+			e.printf("%s\n", showPath(path))
+		}
+		if out.Texts > 0 {
+			e.printf("(%s, known only by a hash)\n", plural(out.Texts, "text"))
+		}
+	})
+}

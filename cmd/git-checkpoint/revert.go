@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/report"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/timeline"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+var revertCmd = command{
+	name:    "revert",
+	args:    "<checkpoint> [-- <path>...]",
+	summary: "Take back one step or one agent turn, and keep later edits",
+	about: `It takes back what the checkpoint changed from the one before it, or with
+'turn' all that the last agent turn changed, by a three-way merge. On a
+conflict it changes nothing and names the files. 'undo' takes the revert back,
+and the next brief says what was reverted and why.`,
+	examples: []string{`git checkpoint revert turn -m "the cache served stale prices"`, "git checkpoint revert latest~3 -- src/"},
+	group:    groupCheckpoints,
+	bind: func(fs *pflag.FlagSet) action {
+		var opts timeline.RevertOptions
+		fs.StringVarP(&opts.Reason, "message", "m", "", "tell the next agent, in this `text`, why")
+		fs.BoolVar(&opts.Markers, "merge", false, "write conflict markers where later edits overlap")
+		fs.BoolVarP(&opts.DryRun, "dry-run", "n", false, "show what would change")
+		return func(ctx context.Context, e *env, args []string) error {
+			if strings.TrimSpace(args[0]) == "" {
+				return usageErrorf("an empty string names no checkpoint")
+			}
+			w, err := e.workspace(ctx)
+			if err != nil {
+				return err
+			}
+			if opts.Paths, err = e.paths(w, e.afterDash); err != nil {
+				return err
+			}
+			return e.revert(ctx, w, args[0], opts)
+		}
+	},
+}
+
+type revertedJSON struct {
+	report.Restore
+	Conflicts []string `json:"conflicts"`
+	Error     string   `json:"error,omitempty"`
+}
+
+func (e *env) revert(ctx context.Context, w *workspace.Workspace, name string, opts timeline.RevertOptions) error {
+	e.progress("Reverting")
+	r, err := timeline.Revert(ctx, w, name, opts)
+	result := revertedJSON{Restore: report.OfRestore(r.Restored, opts.DryRun), Conflicts: orEmpty(r.Conflicts)}
+	if err != nil && !errors.Is(err, timeline.ErrConflict) {
+		return err
+	} else if err != nil {
+		result.Error = err.Error()
+		_ = e.report(result, func() { e.printConflicts(r.Conflicts) }) // err says more
+		return advice.With(fmt.Errorf("%w in %s, so nothing was changed", err, showPaths(r.Conflicts)),
+			"'--merge' reverts it with conflict markers; 'git checkpoint restore' also takes back the later edits")
+	}
+	if r.Switched != "" {
+		e.warnf("that step includes a switch from the branch '%s', whose files the revert brings back", text.Line(r.Switched))
+	}
+	err = e.report(result, func() {
+		e.describeRestore(r.Restored, opts.DryRun)
+		e.printConflicts(r.Conflicts)
+		if r.Checkpoint.Kind == refs.KindTurn && r.Idle {
+			e.hintf("that checkpoint only marks the end of a turn; 'git checkpoint revert turn' takes back all of the last one")
+		}
+	})
+	if err != nil || len(r.Conflicts) == 0 {
+		return err
+	}
+	if !opts.DryRun {
+		e.warnf("settle the conflicts in %s by hand", showPaths(r.Conflicts))
+	}
+	return exitStatus(statusFailed)
+}
+
+func (e *env) printConflicts(paths []string) {
+	for _, path := range paths {
+		e.printf("%s  %s\n", e.paint(red, "U"), showPath(path))
+	}
+}

@@ -1,0 +1,116 @@
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/toolfile"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Branch makes a new branch that holds a checkpoint's files, in one ordinary
+// commit on its base, and returns that commit: the base itself if the files are
+// the same. HEAD and the worktree stay as they are. The message defaults to the
+// checkpoint's, but never to a prompt, since a branch is there to be published.
+func Branch(ctx context.Context, w *workspace.Workspace, name string, cp refs.Checkpoint, message string) (git.ID, error) {
+	repo := w.Store().Git
+	if err := cp.Supported(); err != nil {
+		return "", err
+	}
+	if !repo.ValidBranch(ctx, name) {
+		return "", advice.With(fmt.Errorf("'%s' is not a valid branch name", text.Line(name)), "'git help check-ref-format' has the rules")
+	}
+	head, err := repo.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	// Making the unborn branch would move HEAD under the user's index.
+	if taken, err := repo.Resolve(ctx, "refs/heads/"+name); err != nil {
+		return "", err
+	} else if taken != "" || name == head.Branch {
+		return "", advice.With(fmt.Errorf("a branch named '%s' already exists", name), "choose another name")
+	}
+	if !cp.Kind.Automatic() {
+		message = cmp.Or(strings.TrimSpace(message), cp.Message)
+	}
+	commit, err := commitOf(ctx, w.Store(), cp, cmp.Or(strings.TrimSpace(text.Printable(message)), "Work in progress"))
+	if err == nil {
+		err = repo.MoveBranch(ctx, name, "", commit, "branch: Created from "+cp.ID.Short())
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot make the branch '%s': %w", name, err)
+	}
+	return commit, nil
+}
+
+func commitOf(ctx context.Context, store *refs.Store, cp refs.Checkpoint, message string) (git.ID, error) {
+	tree, err := publishable(ctx, store, cp)
+	if err != nil {
+		return "", err
+	}
+	var parents []git.ID
+	if cp.Base != "" {
+		if committed, err := store.Git.Resolve(ctx, string(cp.Base)+"^{tree}"); err != nil || committed == tree {
+			return cp.Base, err
+		}
+		parents = append(parents, cp.Base)
+	}
+	settings, err := store.Git.Config(ctx)
+	if err != nil {
+		return "", err
+	}
+	return store.Git.MakeCommit(ctx, tree, parents, settings.Identity(), time.Now(), message)
+}
+
+// publishable returns a checkpoint's tree as 'git add' would have made it, and
+// with our block only in tool files that were committed with one.
+func publishable(ctx context.Context, store *refs.Store, cp refs.Checkpoint) (git.ID, error) {
+	changes, err := store.Git.DiffTrees(ctx, cp.Base, cp.Tree)
+	if err != nil {
+		return "", err
+	}
+	var edits []git.Entry
+	for _, change := range changes {
+		entry := change.After()
+		_, raw := slices.BinarySearch(cp.Raw, entry.Path)
+		tool := slices.Contains(workspace.ToolFilePaths(), entry.Path)
+		if !entry.Mode.IsFile() || !raw && !tool {
+			continue
+		}
+		data, err := store.Git.ReadObject(ctx, string(entry.ID))
+		if err != nil {
+			return "", err
+		}
+		if tool && workspace.HasBlock(data) && !committedWithBlock(ctx, store.Git, change) {
+			if data = toolfile.Strip(data); workspace.HasBlock(data) {
+				return "", fmt.Errorf("the context cannot be taken out of '%s', whose markers do not pair up", entry.Path)
+			}
+		}
+		if raw {
+			entry.ID, err = store.Git.WriteAs(ctx, entry.Path, data)
+		} else {
+			entry.ID, err = store.Git.WriteObject(ctx, "blob", strings.NewReader(string(data)))
+		}
+		if err != nil {
+			return "", err
+		}
+		edits = append(edits, entry)
+	}
+	return store.Rewrite(ctx, cp.Tree, edits...)
+}
+
+func committedWithBlock(ctx context.Context, repo *git.Repo, change git.Change) bool {
+	if !change.OldMode.IsFile() {
+		return false
+	}
+	data, err := repo.ReadObject(ctx, string(change.Old))
+	return err == nil && workspace.HasBlock(data)
+}

@@ -1,0 +1,102 @@
+package timeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Exported describes a bundle that Export wrote.
+type Exported struct {
+	File        string   `json:"file"`
+	Checkpoints int      `json:"checkpoints"`
+	Bytes       int64    `json:"bytes"`
+	Needs       []git.ID `json:"needs"`   // commits that its reader must have: where a shallow clone ends
+}
+
+// Export writes every checkpoint, with its notes and the history below it, as a
+// git bundle. The file appears whole or not at all, and replaces only a bundle.
+func Export(ctx context.Context, w *workspace.Workspace, file string) (Exported, error) {
+	store := w.Store()
+	all, err := store.All(ctx)
+	if err != nil {
+		return Exported{}, err
+	}
+	if len(all) == 0 {
+		return Exported{}, advice.With(errors.New("there is no checkpoint to export"), "'git checkpoint save' makes one")
+	}
+	notes, err := store.Git.Refs(ctx, refs.ContextNotes, refs.LedgerNotes)
+	if err != nil {
+		return Exported{}, err
+	}
+	var names []string
+	for _, cp := range all {
+		names = append(names, cp.Ref)
+	}
+	for _, ref := range notes {
+		names = append(names, ref.Name)
+	}
+	done := Exported{File: file, Checkpoints: len(all)}
+	shallow, err := store.Git.Shallow()
+	if done.Needs = append([]git.ID{}, shallow...); err == nil {
+		done.Bytes, err = writeBundle(file, func(to io.Writer) error { return store.Git.WriteBundle(ctx, to, names, shallow) })
+	}
+	if err != nil {
+		return Exported{}, fmt.Errorf("cannot export to '%s': %w", git.Quote(file), disk.Cause(err))
+	}
+	return done, nil
+}
+
+// Unsaved reports whether the files differ from this worktree's latest checkpoint.
+func Unsaved(ctx context.Context, w *workspace.Workspace) (bool, error) {
+	latest, _, err := w.Store().Latest(ctx)
+	if err != nil {
+		return false, err
+	}
+	present, err := w.Capture(ctx)
+	return !present.SameFiles(latest.Snapshot), err
+}
+
+func writeBundle(file string, write func(io.Writer) error) (size int64, err error) {
+	if err := replaceable(file); err != nil {
+		return 0, err
+	}
+	f, err := os.CreateTemp(filepath.Dir(file), disk.TempPrefix)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = os.Remove(f.Name()) }()
+	if err = write(f); err == nil {
+		size, err = f.Seek(0, io.SeekEnd)
+	}
+	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return 0, err
+	}
+	if err := os.Rename(f.Name(), file); err != nil {
+		return 0, err
+	}
+	return size, disk.SyncDir(filepath.Dir(file))
+}
+
+func replaceable(file string) error {
+	info, err := os.Lstat(file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case info.Mode().IsRegular() && (info.Size() == 0 || git.IsBundle(file)):
+		return nil
+	}
+	return advice.With(errors.New("it exists, and is not a bundle"), "name a new file, such as 'work.bundle'")
+}

@@ -1,0 +1,158 @@
+package timeline
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// scratch is a worktree outside the project, in which one snapshot after another is tried.
+type scratch struct {
+	store *refs.Store
+	with  []string // paths of the user's worktree to bring along
+	top   string   // the temporary folder around it
+	repo  *git.Repo
+	holds refs.Snapshot
+	files map[string]stamp // as they were checked out
+}
+
+// stamp tells whether a command has touched a file.
+type stamp struct {
+	mode     fs.FileMode
+	size     int64
+	modified time.Time
+}
+
+// show makes the scratch worktree hold a snapshot and nothing else, and returns its root.
+func (s *scratch) show(ctx context.Context, snapshot refs.Snapshot) (root string, err error) {
+	if s.top != "" && !s.tidy() {
+		s.remove()
+	}
+	if s.top == "" {
+		if s.top, err = os.MkdirTemp("", "git-checkpoint-bisect-"); err != nil {
+			return "", err
+		}
+		// Some tools take a project's name from its folder.
+		if s.repo, err = s.store.Git.Borrow(ctx, filepath.Join(s.top, filepath.Base(s.store.Git.Root))); err != nil {
+			return "", err
+		}
+	}
+	if _, err := s.store.CheckOut(ctx, s.repo.Root, s.holds, snapshot); err != nil {
+		return "", err
+	}
+	s.holds, s.files = snapshot, map[string]stamp{}
+	if err := s.clearWith(); err != nil {
+		return "", err
+	}
+	s.walk(func(path string, now stamp) bool { s.files[path] = now; return true })
+	if err := s.bringWith(); err != nil {
+		return "", err
+	}
+	return s.repo.Root, s.repo.StandAt(ctx, snapshot.Base, snapshot.Staged())
+}
+
+// walk visits all but the git directory, and enters a folder if visit returns true.
+func (s *scratch) walk(visit func(path string, now stamp) bool) {
+	_ = filepath.WalkDir(s.repo.Root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil //nolint:nilerr // what cannot be seen counts as changed
+		}
+		var now stamp
+		if info, err := entry.Info(); err == nil && entry.IsDir() {
+			now.mode = info.Mode()
+		} else if err == nil {
+			now = stamp{info.Mode(), info.Size(), info.ModTime()}
+		}
+		if (path == filepath.Join(s.repo.Root, ".git") || !visit(path, now)) && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// tidy removes what the last trial added, since stale build output could decide
+// the next. It reports whether the files are then as they were checked out.
+func (s *scratch) tidy() bool {
+	intact, clean := 0, true
+	s.walk(func(path string, now stamp) bool {
+		was, known := s.files[path]
+		if !known {
+			clean = removeAll(path) == nil && clean
+		} else if was == now {
+			intact++
+		}
+		return known
+	})
+	return clean && intact == len(s.files)
+}
+
+func (s *scratch) clearWith() error {
+	root, err := os.OpenRoot(s.repo.Root)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, path := range s.with {
+		if err := root.RemoveAll(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bringWith links folders, which may be huge, and copies files, since a test
+// that is reached through a link may look for the code beside its real place.
+func (s *scratch) bringWith() error {
+	root, err := os.OpenRoot(s.repo.Root)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, path := range s.with {
+		source := s.store.Git.Path(path)
+		info, err := os.Stat(source)
+		if err == nil {
+			err = root.MkdirAll(filepath.Dir(path), 0o777)
+		}
+		var data []byte
+		if err == nil && !info.Mode().IsRegular() {
+			err = root.Symlink(source, path)
+		} else if err == nil {
+			if data, err = os.ReadFile(source); err == nil {
+				err = root.WriteFile(path, data, info.Mode().Perm())
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("cannot bring '%s' along: %w", git.Quote(path), disk.Cause(err))
+		}
+	}
+	return nil
+}
+
+func (s *scratch) remove() {
+	if s.top != "" {
+		_ = removeAll(s.top) // it is among the system's temporary files
+	}
+	s.top, s.holds = "", refs.Snapshot{}
+}
+
+// removeAll also removes read-only folders, as build caches have them.
+func removeAll(top string) error {
+	if os.RemoveAll(top) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(top)
+}
