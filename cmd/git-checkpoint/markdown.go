@@ -38,9 +38,21 @@ func (e *env) printMarkdown(markdown string) {
 			return e.paint(cyan, m[1]+m[2])
 		})
 		indent += "  "
-		wrapped := ansi.Wordwrap(label+value, max(20, min(cmp.Or(e.width(), 80), 110)-len(indent)-2), "")
-		e.printf("%s%s\n", indent, strings.ReplaceAll(wrapped, "\n", "\n  "+indent))
+		rows := wrapAtSpaces(label+value, max(20, min(cmp.Or(e.width(), 80), 110)-len(indent)-2))
+		e.printf("%s%s\n", indent, strings.Join(rows, "\n  "+indent))
 	}
+}
+
+// wrapAtSpaces leaves flags and paths whole, where ansi.Wordwrap breaks at hyphens.
+func wrapAtSpaces(s string, width int) (rows []string) {
+	for word := range strings.FieldsSeq(s) {
+		if last := len(rows) - 1; last >= 0 && ansi.StringWidth(rows[last]+word) < width {
+			rows[last] += " " + word
+		} else {
+			rows = append(rows, word)
+		}
+	}
+	return rows
 }
 
 func labelStyle(label string) style {

@@ -40,7 +40,9 @@ func (c Command) run(ctx context.Context) (ending, clue.Report, error) {
 	cmd.Dir, cmd.Env, cmd.Stdin = c.Dir, c.Env, c.Stdin
 	cmd.Cancel, cmd.WaitDelay = func() error { return terminate(cmd.Process) }, killDelay
 
-	var out output
+	// Runners and compilers colour their output only for a terminal. Other programs
+	// might read keys from one, as pagers do, and nobody types at ours.
+	out := output{terminal: clue.IsCheck(shellLine(c.Args))}
 	var err error
 	if cmd.Stdout, err = out.pipe(c.Stdout); err == nil {
 		// One pipe keeps the order of two streams that go to the same place.
@@ -59,7 +61,9 @@ func (c Command) run(ctx context.Context) (ending, clue.Report, error) {
 	for running := true; running; {
 		select {
 		case s := <-signals:
-			signalled = forward(cmd.Process, s) || signalled
+			out.followResize(s)
+			forward(cmd.Process, s)
+			signalled = signalled || stops(s)
 		case <-done:
 			running = false
 		}
@@ -69,7 +73,10 @@ func (c Command) run(ctx context.Context) (ending, clue.Report, error) {
 		return ending{}, report, err
 	}
 	end := ended(cmd.ProcessState)
-	end.interrupted = end.interrupted || signalled || len(signals) > 0 || ctx.Err() != nil
+	end.interrupted = end.interrupted || signalled || ctx.Err() != nil
+	for len(signals) > 0 {
+		end.interrupted = stops(<-signals) || end.interrupted
+	}
 	return end, report, nil
 }
 
@@ -86,23 +93,34 @@ func samePlace(a, b io.Writer) bool {
 
 // output copies a command's streams to where they belong, and into one scanner.
 type output struct {
-	pipes   [][2]*os.File
-	copying sync.WaitGroup
-	ended   atomic.Bool
+	terminal bool // a stream that goes to a terminal is to be one too
+	pipes    []pipe
+	copying  sync.WaitGroup
+	ended    atomic.Bool
 
 	mu      sync.Mutex
 	scanner clue.Scanner
 }
 
-func (o *output) pipe(to io.Writer) (io.Writer, error) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, err
+type pipe struct {
+	r, w *os.File
+	to   io.Writer
+}
+
+func (o *output) pipe(to io.Writer) (_ io.Writer, err error) {
+	var r, w *os.File
+	if o.terminal {
+		r, w = terminalLike(to)
+	}
+	if r == nil {
+		if r, w, err = os.Pipe(); err != nil {
+			return nil, err
+		}
 	}
 	if to == nil {
 		to = io.Discard
 	}
-	o.pipes = append(o.pipes, [2]*os.File{r, w})
+	o.pipes = append(o.pipes, pipe{r, w, to})
 	o.copying.Go(func() { o.copy(to, r) })
 	return w, nil
 }
@@ -147,8 +165,8 @@ func (o *output) scan(p []byte) {
 
 func (o *output) finish() clue.Report {
 	for _, p := range o.pipes {
-		_ = p[1].Close()
-		_ = p[0].SetReadDeadline(time.Now().Add(lingering))
+		_ = p.w.Close()
+		_ = p.r.SetReadDeadline(time.Now().Add(lingering))
 	}
 	o.ended.Store(true)
 	o.copying.Wait()

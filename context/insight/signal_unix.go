@@ -11,7 +11,7 @@ import (
 )
 
 func catchSignals(c chan<- os.Signal) {
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2} {
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH} {
 		// One that nohup has turned off must stay off for the command too.
 		if !signal.Ignored(s) {
 			signal.Notify(c, s)
@@ -19,14 +19,17 @@ func catchSignals(c chan<- os.Signal) {
 	}
 }
 
-// forward passes a signal on, and reports whether it is one that asks a program to stop.
-func forward(p *os.Process, s os.Signal) bool {
+func forward(p *os.Process, s os.Signal) {
 	// A terminal sends Ctrl-C to the command as well, and many programs take a
 	// second one as an order to skip their cleaning up.
 	if typed := s == syscall.SIGINT || s == syscall.SIGQUIT; !typed || !inForeground() {
 		_ = p.Signal(s)
 	}
-	return s != syscall.SIGUSR1 && s != syscall.SIGUSR2
+}
+
+// stops reports whether a caught signal asks a program to stop.
+func stops(s os.Signal) bool {
+	return s != syscall.SIGUSR1 && s != syscall.SIGUSR2 && s != syscall.SIGWINCH
 }
 
 func inForeground() bool {

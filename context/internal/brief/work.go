@@ -44,6 +44,7 @@ func (d *draft) workingSet() {
 
 func (d *draft) results() {
 	lead, _ := d.leadingFailure()
+	told := map[string]bool{}
 	for i, r := range d.Results {
 		mark, later := "", rank(4*i)
 		if r.Stale {
@@ -64,9 +65,10 @@ func (d *draft) results() {
 			l, detail := d.list(workingSet, "Failing test"), around(": ", why[test], "")
 			if i == lead && j == 0 {
 				d.add(l, "failing test", rankFailingTest, code(test)+detail, "", mark).least = len(code(test) + ": …")
-			} else {
+			} else if !told[test] {
 				d.add(l, "failing test", rankHigh+later+rank(3*j), code(test), detail, mark)
 			}
+			told[test] = true
 		}
 		outcome := around("exit ", exitStatus(r.Exit), "")
 		if r.Source == "log" {

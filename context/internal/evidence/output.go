@@ -30,11 +30,12 @@ func Describe(w Workspace, top, dir, command string, exit int, report clue.Repor
 	report = report.Map(func(s string) string {
 		return w.Redact(strings.NewReplacer(top+string(filepath.Separator), "", filepath.ToSlash(top)+"/", "").Replace(s))
 	})
+	check := clue.IsCheck(command)
 	run := memory.Run{
 		Command: text.Shorten(w.Redact(text.Line(command)), maxCommand), Dir: dir, Exit: exit,
 		Tests: report.Tests || clue.IsTest(command), Failures: report.Names(), Summary: report.Summary(),
 		// A program that exits 0 may print a trace, or someone else's errors, in passing.
-		Failed: report.Verdict == clue.Fail && (exit != 0 || report.Tests || clue.IsCheck(command)),
+		Failed: report.Verdict == clue.Fail && (exit != 0 || report.Tests || check) || check && exit != 0 && exit < 128,
 	}
 	if run.Passed() {
 		return run

@@ -16,7 +16,7 @@ type Result struct {
 	On    refs.Checkpoint // zero for a result from the terminal log
 	Exact bool            // it ran on exactly the subject's files
 	Stale bool            // it ran on other files than the worktree has now
-	// Overtaken marks a failure on earlier files after which the same program passed.
+	// Overtaken marks a failure on earlier files whose tests have passed since.
 	Overtaken bool
 }
 
@@ -47,15 +47,44 @@ func latestOfEach(all []Result) []Result {
 		if len(results) == maxResults || slices.ContainsFunc(results, func(o Result) bool { return o.Command == r.Command && o.Dir == r.Dir }) {
 			continue
 		}
-		r.Overtaken = !r.Passed() && !r.Exact && slices.ContainsFunc(results, func(o Result) bool {
-			return o.Passed() && (o.Tests || !r.Tests) && program(o.Command) == program(r.Command)
-		})
+		r.Overtaken = !r.Passed() && !r.Exact && slices.ContainsFunc(results, func(o Result) bool { return o.Passed() && covers(o.Run, r.Run) })
 		results = append(results, r)
 	}
 	return results
 }
 
-func program(command string) string {
-	name, _, _ := strings.Cut(command, " ")
-	return name
+// covers reports whether a run must have tried what failed in another: it is the
+// same program, and either names the one failing test or narrows nothing more.
+func covers(later, failed memory.Run) bool {
+	wide, narrow := arguments(later.Command), arguments(failed.Command)
+	if len(wide) == 0 || len(narrow) == 0 || wide[0] != narrow[0] {
+		return false
+	}
+	if len(failed.Failures) == 1 && slices.Contains(wide, failed.Failures[0]) {
+		return true
+	}
+	if later.Dir != "" && later.Dir != failed.Dir {
+		return false
+	}
+	return !slices.ContainsFunc(wide, func(word string) bool {
+		implied := word == "./..." || word == "test" && !failed.Tests // tests are built first
+		return !implied && !slices.Contains(narrow, word)
+	})
+}
+
+// arguments returns the words that choose what a command runs: its own, up to any
+// pipe, without flags but for the values of those that filter tests.
+func arguments(command string) (words []string) {
+	for word := range strings.FieldsSeq(command) {
+		if word == "|" || strings.Contains(word, ">") {
+			break
+		}
+		if flag, value, ok := strings.Cut(word, "="); ok && slices.Contains([]string{"-run", "-k", "-t", "--testNamePattern"}, flag) {
+			word = value
+		}
+		if !strings.HasPrefix(word, "-") {
+			words = append(words, strings.Trim(word, `'"`))
+		}
+	}
+	return words
 }

@@ -1,0 +1,10 @@
+package insight
+
+import (
+	"io"
+	"os"
+)
+
+func terminalLike(io.Writer) (r, w *os.File) { return nil, nil }
+
+func (*output) followResize(os.Signal) {}
