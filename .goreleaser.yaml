@@ -50,7 +50,7 @@ nfpms:
     contents:
       - {src: .release/git-checkpoint.1.gz, dst: /usr/share/man/man1/git-checkpoint.1.gz}
       - {src: .release/completions/git-checkpoint.bash, dst: /usr/share/bash-completion/completions/git-checkpoint}
-      - {src: .release/completions/git-checkpoint.fish, dst: /usr/share/fish/vendor_completions.d/git-checkpoint.fish}
+      - {src: .release/completions/git-checkpoint.fish, dst: /usr/share/fish/vendor_conf.d/git-checkpoint.fish}
       - {src: .release/completions/_git-checkpoint, dst: /usr/share/zsh/vendor-completions/_git-checkpoint, packager: deb}
       - {src: .release/completions/_git-checkpoint, dst: /usr/share/zsh/site-functions/_git-checkpoint, packager: rpm}
       - {src: LICENSE, dst: /usr/share/doc/git-checkpoint/copyright, packager: deb}

@@ -19,7 +19,7 @@ shell looks for it, as the examples do. In PowerShell, add this to $PROFILE:
 	examples: []string{
 		"git checkpoint completion bash > ~/.local/share/bash-completion/completions/git-checkpoint",
 		`git checkpoint completion zsh > "${fpath[1]}/_git-checkpoint"`,
-		"git checkpoint completion fish > ~/.config/fish/completions/git-checkpoint.fish",
+		"git checkpoint completion fish > ~/.config/fish/conf.d/git-checkpoint.fish",
 	},
 	group:  groupSetup,
 	noJSON: true,
