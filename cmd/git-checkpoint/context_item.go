@@ -2,9 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
 var (
@@ -73,17 +76,23 @@ var contextRemoveCmd = command{
 still hold it; 'git checkpoint purge --text' takes a text out of those.`,
 	examples: []string{"git checkpoint context remove kq3v"},
 	complete: completeItems(""),
-	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
-		w, err := e.workspace(ctx)
-		if err != nil {
-			return err
+	bind:     noFlags(removeItem),
+}
+
+func removeItem(ctx context.Context, e *env, args []string) error {
+	var removed memory.Found
+	w, err := e.workspace(ctx)
+	if err == nil {
+		removed, err = w.Forget(ctx, args[0])
+	} else if errors.Is(err, git.ErrNotRepository) {
+		if global, globalErr := workspace.ForgetGlobal(ctx, args[0]); !errors.Is(globalErr, memory.ErrNotFound) {
+			removed, err = global, globalErr
 		}
-		removed, err := w.Forget(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return e.report(removed, func() { e.notef("Removed %s: %s", removed.Kind, gistOf(removed.Text)) })
-	}),
+	}
+	if err != nil {
+		return err
+	}
+	return e.report(removed, func() { e.notef("Removed %s: %s", removed.Kind, gistOf(removed.Text)) })
 }
 
 // completeItems offers the ids of the active task's items of one kind, or of all.

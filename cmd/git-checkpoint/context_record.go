@@ -21,8 +21,9 @@ var setIntentCmd = command{
 	about: `What you type always wins over a detected goal; an empty text clears it.
 
 Like the other set- and add- commands, it asks when it is given no text at a
-terminal, and reads the text from stdin when that is '-'. Secrets are
-redacted. A text can have 10,000 characters.`,
+terminal, and reads the text from stdin when that is '-'. A text that
+starts with a dash goes after '--'. Secrets are redacted. A text can have
+10,000 characters.`,
 	examples: []string{`git checkpoint context set-intent "Teach the resolver to cache"`},
 	bind: noFlags(recorder{kind: "intent", question: "Goal", clears: true, store: func(c *memory.Context, _, text string) string {
 		c.Intent = text
@@ -152,10 +153,14 @@ func (r recorder) run(ctx context.Context, e *env, args []string) error {
 // asStored returns what becomes of a text, and says so if that is not all of it.
 func (e *env) asStored(w *workspace.Workspace, said string) string {
 	stored := w.Redact(said)
+	e.warnIfRedacted(said, stored)
+	return stored
+}
+
+func (e *env) warnIfRedacted(said, stored string) {
 	if stored != said {
 		e.warnf("a secret in the text was redacted")
 	}
-	return stored
 }
 
 // gistOf returns the start of a stored text, as one line.

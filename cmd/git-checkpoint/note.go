@@ -20,11 +20,11 @@ var noteCmd = command{
 	summary: "Remember things for a task, the project or every project",
 	about: `A note belongs to the project unless it is added with --task or --global.
 Global notes are yours alone: they never reach a checkpoint, a destination or
-a tool file. 'git checkpoint context remove <id>' deletes a note.`,
+a tool file.`,
 	examples:    []string{`git checkpoint note add --type learning "The test server needs IPv6"`, "git checkpoint note list"},
 	group:       groupContext,
 	fallback:    "list",
-	subcommands: []command{noteAddCmd, noteListCmd, noteSearchCmd, noteOrganizeCmd},
+	subcommands: []command{noteAddCmd, noteListCmd, noteSearchCmd, noteOrganizeCmd, noteRemoveCmd},
 }
 
 // noteFlags choose a scope and a type.
@@ -92,13 +92,15 @@ var noteAddCmd = command{
 			}
 			added := workspace.ScopedNote{Note: memory.Note{Type: opts.Type}, Scope: cmp.Or(opts.Scope, workspace.ScopeProject)}
 			if w == nil {
-				added.ID, err = workspace.AddGlobalNote(ctx, said, opts.Type)
-			} else if added.ID, err = w.AddNote(ctx, said, opts); err == nil {
-				added.Text = e.asStored(w, said)
+				added.Note, err = workspace.AddGlobalNote(ctx, said, opts.Type)
+			} else {
+				added.Text = w.Redact(said)
+				added.ID, err = w.AddNote(ctx, said, opts)
 			}
 			if err != nil {
 				return err
 			}
+			e.warnIfRedacted(said, added.Text)
 			return e.report(added, func() { e.printf("%s\n", text.Line(added.ID)) })
 		}
 	},
@@ -232,4 +234,15 @@ Nothing is deleted: 'note search' and 'note list --all' find it all.`,
 			})
 		}
 	},
+}
+
+var noteRemoveCmd = command{
+	name:     "remove",
+	aliases:  []string{"rm"},
+	args:     "<id>",
+	summary:  "Remove a note",
+	about:    "It is the same as 'git checkpoint context remove'.",
+	examples: []string{"git checkpoint note remove kq3v"},
+	complete: completeItems("note"),
+	bind:     noFlags(removeItem),
 }

@@ -125,14 +125,12 @@ func (w *Workspace) author() (memory.Author, error) {
 // Forget removes an item of the project, or else of the global scope, by its id
 // or the start of it.
 func (w *Workspace) Forget(ctx context.Context, id string) (found memory.Found, err error) {
-	remove := func(c *memory.Context) (err error) {
+	err = w.UpdateContext(ctx, func(c *memory.Context) (err error) {
 		found, err = c.Remove(id)
 		return err
-	}
-	if err = w.UpdateContext(ctx, remove); errors.Is(err, memory.ErrNotFound) {
-		if global, globalErr := GlobalContext(); globalErr == nil && len(global.Notes)+len(global.Principles) > 0 {
-			err = updateGlobal(ctx, w.Redact, remove)
-		}
+	})
+	if errors.Is(err, memory.ErrNotFound) {
+		return ForgetGlobal(ctx, id)
 	}
 	return found, err
 }

@@ -27,24 +27,42 @@ func GlobalContext() (*memory.Context, error) {
 }
 
 // AddGlobalNote is AddNote for the global scope, without a project.
-func AddGlobalNote(ctx context.Context, text, noteType string) (id string, err error) {
+// It returns the note as it is stored.
+func AddGlobalNote(ctx context.Context, text, noteType string) (memory.Note, error) {
 	settings, err := config.Load("", "")
 	if err != nil {
-		return "", err
+		return memory.Note{}, err
 	}
 	return addGlobalNote(ctx, redact.New("", settings.Redact.Patterns).Text, text, noteType)
 }
 
-func addGlobalNote(ctx context.Context, redact func(string) string, text, noteType string) (id string, err error) {
-	note, err := newNote(text, noteType)
+func addGlobalNote(ctx context.Context, redact func(string) string, text, noteType string) (memory.Note, error) {
+	note, err := newNote(text, noteType, redact)
 	if err != nil {
-		return "", err
+		return memory.Note{}, err
 	}
 	err = updateGlobal(ctx, redact, func(c *memory.Context) error {
-		id = c.AddNote(note)
+		note.ID = c.AddNote(note)
 		return nil
 	})
-	return id, err
+	return note, err
+}
+
+// ForgetGlobal is Forget for the global scope, without a project.
+func ForgetGlobal(ctx context.Context, id string) (found memory.Found, err error) {
+	remove := func(c *memory.Context) (err error) {
+		found, err = c.Remove(id)
+		return err
+	}
+	// Trying it on a copy first makes no folder or lock for an id that is not there.
+	c, err := GlobalContext()
+	if err == nil {
+		err = remove(c)
+	}
+	if err == nil {
+		err = updateGlobal(ctx, nil, remove)
+	}
+	return found, err
 }
 
 func updateGlobal(ctx context.Context, redact func(string) string, change func(*memory.Context) error) error {

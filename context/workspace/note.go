@@ -35,18 +35,19 @@ type NoteOptions struct {
 
 // AddNote remembers a text, and returns the note's id.
 func (w *Workspace) AddNote(ctx context.Context, text string, opts NoteOptions) (id string, err error) {
-	note, err := newNote(text, opts.Type)
+	note, err := newNote(text, opts.Type, w.Redact)
 	switch {
 	case err != nil:
 		return "", err
 	case opts.Scope == ScopeGlobal:
-		return addGlobalNote(ctx, w.Redact, text, opts.Type)
+		note, err = addGlobalNote(ctx, w.Redact, text, opts.Type)
+		return note.ID, err
 	case opts.Scope == ScopeTask:
 		note.Task = w.ActiveTask()
 	case opts.Scope != ScopeProject && opts.Scope != "":
 		return "", advice.With(fmt.Errorf("'%s' is not a scope", opts.Scope), "choose global, project or task")
 	}
-	note.Text, note.Files = w.Redact(memory.Clean(text)), w.filesNamed(text)
+	note.Files = w.filesNamed(text)
 	err = w.UpdateContext(ctx, func(c *memory.Context) error {
 		id = c.AddNote(note)
 		return nil
@@ -54,9 +55,14 @@ func (w *Workspace) AddNote(ctx context.Context, text string, opts NoteOptions) 
 	return id, err
 }
 
-func newNote(text, noteType string) (memory.Note, error) {
+// newNote redacts at once, so that a note said twice is known as the same.
+func newNote(said, noteType string, redact func(string) string) (memory.Note, error) {
 	noteType, err := memory.ParseType(noteType)
-	return memory.Note{Item: memory.Item{Text: text}, Type: noteType}, cmp.Or(err, memory.CheckText(text))
+	if err = cmp.Or(err, memory.CheckText(said)); err != nil {
+		return memory.Note{}, err
+	}
+	said = text.Shorten(redact(memory.Clean(said)), memory.MaxText)
+	return memory.Note{Item: memory.Item{Text: said}, Type: noteType}, nil
 }
 
 // filesNamed returns the words of a text that are files of the worktree now.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -15,7 +16,9 @@ import (
 // worktree. It returns the pin's id.
 func (w *Workspace) Pin(ctx context.Context, name, why string) (id string, err error) {
 	switch name = path.Clean(filepath.ToSlash(name)); {
-	case !filepath.IsLocal(name) || name == ".":
+	case name == ".":
+		return "", advice.With(errors.New("cannot pin the whole worktree"), "name a file or a folder in it")
+	case !filepath.IsLocal(name):
 		return "", fmt.Errorf("cannot pin '%s': it is not inside the worktree", git.Quote(name))
 	case !w.exists(name):
 		return "", fmt.Errorf("cannot pin '%s': there is no such file", git.Quote(name))

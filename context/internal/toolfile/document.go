@@ -44,6 +44,8 @@ func parse(data []byte) (document, error) {
 	}
 	if first := strings.IndexByte(content, '\n'); first > 0 && content[first-1] == '\r' {
 		d.newline = "\r\n"
+	} else if first < 0 && strings.Contains(content, "\r") {
+		d.newline = "\r"
 	}
 	found := markers(content)
 	for i, m := range found {
@@ -58,7 +60,7 @@ func parse(data []byte) (document, error) {
 		return d, nil
 	}
 	d.marked, d.before = true, content[:found[0].from]
-	d.body = strings.ReplaceAll(content[found[0].to:found[1].from], "\r\n", "\n")
+	d.body = strings.ReplaceAll(content[found[0].to:found[1].from], d.newline, "\n")
 	// Further blocks, as a merge can leave them, are dropped.
 	for i := 1; i < len(found); i += 2 {
 		stop := len(content)
@@ -89,6 +91,9 @@ func markers(content string) []marker {
 		atFence    int
 		at, number int
 	)
+	if !strings.Contains(content, "\n") {
+		content = strings.ReplaceAll(content, "\r", "\n")
+	}
 	for line := range strings.Lines(content) {
 		number++
 		m := marker{from: at, to: at + len(line), line: number}

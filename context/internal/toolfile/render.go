@@ -143,7 +143,7 @@ func outline(c *memory.Context, task string, threshold float64) []*section {
 		constraints.add(item{text: i.Text})
 	}
 	todos.addTodos(v.Todos)
-	for _, d := range slices.Backward(v.Decisions) {
+	for _, d := range slices.Backward(allDecisions(v)) {
 		if d.Why != "" {
 			d.Text += " (why: " + d.Why + ")"
 		}
@@ -167,9 +167,7 @@ func outline(c *memory.Context, task string, threshold float64) []*section {
 	}
 	for _, n := range slices.Backward(v.Notes) {
 		switch n.Type {
-		case memory.TypeSession:
-		case memory.TypeDecision:
-			decisions.add(item{text: n.Text})
+		case memory.TypeSession, memory.TypeDecision:
 		case memory.TypePreference:
 			principles.add(item{before: "Preference: ", text: n.Text})
 		default:
@@ -194,6 +192,18 @@ func outline(c *memory.Context, task string, threshold float64) []*section {
 		}
 	}
 	return []*section{goal, focus, constraints, todos, decisions, principles, questions, pins, session, conflicts, notes, project}
+}
+
+// allDecisions returns the decisions and the notes of that type, oldest first.
+func allDecisions(v *memory.Context) []memory.Decision {
+	decisions := slices.Clone(v.Decisions)
+	for _, n := range v.Notes {
+		if n.Type == memory.TypeDecision {
+			decisions = append(decisions, memory.Decision{Item: n.Item})
+		}
+	}
+	slices.SortStableFunc(decisions, func(a, b memory.Decision) int { return a.Time.Compare(b.Time) })
+	return decisions
 }
 
 func (s *section) add(it item) {

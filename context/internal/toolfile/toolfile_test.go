@@ -15,7 +15,7 @@ import (
 func TestUsersBytesSurviveWritingAndRemoval(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		parts := rapid.SliceOfN(rapid.SampledFrom([]string{
-			"my rules", "\n", "\r\n", " ", "caf\xe9", "é", "```\n", "~~~\n", "see " + start + " there", "\n~~~~\n" + end + "\n~~~~\n",
+			"my rules", "\n", "\r\n", "\r", " ", "caf\xe9", "é", "```\n", "~~~\n", "see " + start + " there", "\n~~~~\n" + end + "\n~~~~\n",
 		}), 0, 6).Draw(t, "parts")
 		own := rapid.SampledFrom([]string{"", bom}).Draw(t, "bom") + strings.Join(parts, "")
 		data := []byte(own)
