@@ -107,6 +107,10 @@ func TestGoalIsTheSentenceThatDefinesTheProject(t *testing.T) {
 		"licence":      {"# App\n\nApp is free software; you can share it.\n\n" + goal, goal},
 		"polyfill":     {"# Basket polyfill\n\nBasket is a new web API.", ""},
 		"later detail": {"# App\n\nShopping lists for families.\n\nApp builds with gcc if it is around.", "Shopping lists for families."},
+		"statement":    {"# App\n\nAn empty fridge implies a trip to the shop.", ""},
+		"release":      {"This is the App 2.1 source distribution.", ""},
+		"lead-in":      {"# App\n\nThe app package contains:\n\n- a list", ""},
+		"clause":       {"# App\n\nTells you what is missing from the fridge.", "Tells you what is missing from the fridge."},
 		"chinese":      {"# App\n\n一个共享的购物清单。它很快。", "一个共享的购物清单。"},
 		"template":     {"# React + Vite\n\nThis template provides a minimal setup to get React working in Vite.", ""},
 		"only usage":   {"# App\n\n## Usage\n\nA flag turns on the colours.", ""},
@@ -146,7 +150,7 @@ func TestManifests(t *testing.T) {
 }
 
 func TestAgreementRaisesAndContradictionLowers(t *testing.T) {
-	const readme = "# App\n\nA shared list of groceries.\n"
+	const readme = "# App\n\nApp is a shared list of groceries.\n"
 	goal := func(description string) memory.Fact {
 		return facts(scan(t, project(t, files{"README.md": readme, "package.json": `{"description":"` + description + `"}`})))[0]
 	}

@@ -12,9 +12,11 @@ import (
 
 // How often each kind of sentence is a project's goal.
 const (
-	weightDefinition  = 0.85 // "X is a ...", "A ... for ...", or under the heading "Goal"
+	weightDefinition  = 0.85 // "X is a ...", "This library provides ...", or after "Goal:"
 	weightDescription = 0.8  // in a manifest or a package comment
+	weightPhrase      = 0.78 // "A ... for ..."
 	weightOpening     = 0.75 // the first prose under the title
+	weightTagline     = 0.74 // the rest of the title
 	weightAside       = 0.45 // any other prose of the introduction
 )
 
@@ -37,7 +39,8 @@ var (
 		`|\b(?:npm|pnpm|yarn|bun|npx|pip3?|pipx|uv|cargo|go|brew|apt|apt-get|gem|composer|docker|conda|git) (?:install|i|add|get|run|require|pull|clone)\b|\bcurl -|^\$ |^(?:import|require)(?:[({]| [{*"']| \S+ from ["'])` +
 		`|\b(?:is|been|now) (?:deprecated|archived|moved|renamed|unmaintained)|no longer|maintenance mode|(?:not|actively) maintained|licensed under|\bis licensed|released under|all rights reserved|is free software|without any warranty|public license|\$\w*id: ` +
 		`|work in progress|under (?:active|heavy) development|under construction|coming soon|contributions are|pull requests are|(?:documentation|docs|reference) (?:is|are|can be)\b|can be (?:found|installed)|is available (?:at|on|in|here)` +
-		`|\b(?:(?:our|my) (?:\w+ )?(?:sponsors?|discord)|(?:us|chat) on discord|sponsored by|(?:become a|consider|please) (?:sponsor|donat)\w*|(?:are|re) hiring|this (?:readme|document|file|guide|branch))\b|https?://\S+$`)
+		`|\b(?:(?:our|my) (?:\w+ )?(?:sponsors?|discord)|(?:us|chat) on discord|sponsored by|(?:become a|consider|please) (?:sponsor|donat)\w*|(?:are|re) hiring|this (?:readme|document|file|guide|branch))\b|https?://\S+$` +
+		`|^this (?:is|directory) .*(?:version \d|\d (?:release|source))|^this is the (?:\S+ ){1,2}package\.$|\b(?:contains|includes|provides|following):?$`)
 	// How directions, credits and background start in a README.
 	direction = pattern(`(?i)^(?:read (?:the|more|about|this|on|it|our)|check (?:out|the docs)|by|click|follow (?:the|these|us|me)|join (?:the|our|us)|if|to \w+|for (?:more|full|the|a|an|details|docs|documentation|usage)` +
 		`|first,?|then|now|next,|also|but|however|although|before|currently|suppose|imagine|sometimes|you(?:'ll| can| will| need| may| should| must)|we(?:'re| are| have|'ve)|i(?:'m| am| have|'ve)?|here(?:'s)?|there(?:'s)?` +
@@ -46,11 +49,13 @@ var (
 		`|(?:\S+ ){1,3}(?:introduced|released|announced))(?:[:,]? |:?$)`)
 	selfReference = pattern(`(?i)^(?:package \S+ \w+s\b|(?:this|the) (?:\S+ ){0,2}?(?:package|library|project|module|tool|repo|repository|app|application|crate|plugin|service|program|extension|directory)` +
 		` (?:is (?:an?|the|for)|provides|implements|contains|offers|aims|helps|lets|allows|enables|holds|adds|defines|serves)\b|this is (?:an?|the) |these are the |the (?:goal|aim|purpose) )`)
-	nounPhrase = pattern(`(?i)^an? \S+ \S`)
-	background = pattern(`^(?:\S+ ){1,3}(?:are|is (?:to|not|hard)) |^It(?:'s| is) (?:common|hard|easy|difficult)|\boften\b`)
-	definition = pattern(`^(\S+) is an? `)
-	predicate  = pattern(`(?i)^\W*(?:\([^)]*\)\W*)?(?:(?:package|library|module|project|tool) )?(?:is (?:an?|the|for|your|my)\b|aims|\w{2,}[^su\W]s \w)`)
-	copula     = pattern(`^(?:\S+ ){1,5}is (?:an?|the) `)
+	nounPhrase  = pattern(`(?i)^an? \S+ \S`)
+	statement   = pattern(`\S (?:is|are|was|were|will|would|can|comes?|often|implies)\b|^It's `)
+	subordinate = pattern(`(?i)\b(?:that|which|who|where|when|if|whether|so|how|what|as|to)\b|[(:;—]|\. `)
+	ownSubject  = pattern(`^This is |^It is an? `)
+	definition  = pattern(`^(\S+) (?:\([^)]*\) )?is an? `)
+	predicate   = pattern(`(?i)^\W*(?:\([^)]*\)\W*)?(?:(?:package|library|module|project|tool) )?(?:is (?:an?|the|for|your|my)\b|aims|\w{2,}[^su\W]s \w)`)
+	copula      = pattern(`^(?:\S+ ){1,5}is (?:an?|the) `)
 	// "X polyfill" is not named X.
 	adjunct = pattern(`(?i)^\S+ (?:polyfills?|shim|bindings?|client|sdk|plugin|wrapper|driver|for)\b`)
 	whatIs  = pattern(`(?i)^(?:what is|about) ([^\s?]+)`)
@@ -80,89 +85,112 @@ func (e *Evidence) readReadme(root []string) {
 	}
 }
 
-// claimGoal finds the sentence of a document that best says what the project is
-// for. In a README the opening counts; elsewhere only a definition does.
+// goalSearch is a pass over a document for the sentence that best says what the
+// project is for. In a README the opening counts; elsewhere only a definition does.
+type goalSearch struct {
+	file   string
+	readme bool
+	names  []string
+	best   claim
+
+	headings int
+	titled   bool
+	intro    bool // under the title, or a heading such as "About"
+	opening  bool // and no prose has been seen there yet
+	passed   int  // notices there so far
+	depth    int  // other paragraphs there so far
+}
+
 func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
-	var (
-		best     claim
-		names    = e.names
-		headings int
-		opening  = readme // no prose has been seen yet
-		intro    = true
-		titled   bool
-		depth    int // paragraphs of the introduction so far, without notices
-	)
-	offer := func(b block, sentence string, weight float64) {
-		if weight > best.weight && isPitch(sentence) {
-			best = claim{kind: memory.KindIntent, text: sentence, weight: weight, witness: file, source: at(file, b.line)}
-		}
-	}
+	g := goalSearch{file: file, readme: readme, names: slices.Clone(e.names), intro: true, opening: readme}
 	for _, b := range blocks[:min(len(blocks), 80)] {
-		s := b.text()
-		if s == "" {
-			continue
-		}
-		if template().MatchString(s) && best.weight == 0 && opening {
+		switch s := b.text(); {
+		case s == "":
+		case g.opening && g.best.weight == 0 && template().MatchString(s):
 			return
-		}
-		if b.level > 0 {
-			headings++
-			m := tagline().FindStringSubmatch(s)
-			switch {
-			case aboutHeading().MatchString(s):
-				intro, opening, depth = true, true, 0
-				if m := whatIs().FindStringSubmatch(s); m != nil && headings == 1 {
-					names = append(slices.Clip(names), m[1])
-				}
-			case headings == 1 && (b.level == 1 || best.weight == 0) && !isAside(s):
-				if names, titled = append(slices.Clip(names), s), true; !adjunct().MatchString(s) {
-					names = append(names, strings.TrimSuffix(strings.Fields(s)[0], ":"))
-				}
-				if m != nil && wordCount(m[1]) >= 3 && readme {
-					offer(b, capital(m[1]), weightOpening-0.01)
-				}
-			case intro && opening && wordCount(s) >= 4 && defines(s, names):
-				offer(b, s, weightDefinition)
-			default:
-				intro = isName(s, names)
-			}
-			continue
-		}
-		if label := goalLabel().FindString(s); label != "" && headings <= 2 {
-			offer(b, firstSentence(s[len(label):]), weightDefinition)
-		}
-		if !intro || b.item || mostlyLinks(b.raw) || isName(s, names) {
-			continue
-		}
-		all := sentences(s)
-		if m := definition().FindStringSubmatch(s); m != nil && opening && !titled && readme {
-			names = append(slices.Clip(names), m[1]) // nothing else names the project
-		}
-		for i, sentence := range all[:min(len(all), 3)] {
-			if wordCount(sentence) < 4 && i+1 < len(all) && isPitch(all[i+1]) && !isAside(sentence) {
-				sentence += " " + all[i+1]
-			}
-			switch {
-			case isAside(all[0]) && (i == 0 || b.quoted):
-			case defines(sentence, names) && opening && i == 0,
-				definesByName(sentence, names) && (best.weight < weightOpening && depth < maxDepth || copula().MatchString(sentence)):
-				offer(b, strings.TrimSuffix(sentence, ":"), weightDefinition)
-			case best.weight < weightOpening && depth < maxDepth && selfReference().MatchString(sentence):
-				offer(b, strings.TrimSuffix(sentence, ":"), weightOpening)
-			case !readme && !opening:
-			case opening && i == 0 && !strings.HasSuffix(sentence, ":") && !definesOther(sentence, names):
-				offer(b, sentence, weightOpening)
-			default:
-				offer(b, sentence, weightAside)
-			}
-		}
-		if isPitch(all[0]) {
-			opening, depth = false, depth+1
+		case b.level > 0:
+			g.heading(b, s)
+		default:
+			g.paragraph(b, s)
 		}
 	}
-	if best.weight > 0 {
-		e.add(best)
+	if g.best.weight > 0 {
+		e.add(g.best)
 	}
+}
+
+func (g *goalSearch) offer(b block, sentence string, weight float64) {
+	if sentence = strings.TrimSuffix(sentence, ":"); weight > g.best.weight && isPitch(sentence) {
+		g.best = claim{kind: memory.KindIntent, text: sentence, weight: weight, witness: g.file, source: at(g.file, b.line)}
+	}
+}
+
+func (g *goalSearch) heading(b block, s string) {
+	switch g.headings++; {
+	case aboutHeading().MatchString(s):
+		g.intro, g.opening, g.depth, g.passed = true, true, 0, 0
+		if m := whatIs().FindStringSubmatch(s); m != nil && g.headings == 1 {
+			g.names = append(g.names, m[1])
+		}
+	case g.headings == 1 && (b.level == 1 || g.best.weight == 0) && !isAside(s):
+		if g.names, g.titled = append(g.names, s), true; !adjunct().MatchString(s) {
+			g.names = append(g.names, strings.Fields(s)[0])
+		}
+		if m := tagline().FindStringSubmatch(s); m != nil && wordCount(m[1]) >= 3 && g.readme {
+			g.offer(b, capital(m[1]), weightTagline)
+		}
+	case g.intro && g.opening && wordCount(s) >= 4 && defines(s, g.names):
+		g.offer(b, s, weightDefinition)
+	default:
+		g.intro = isName(s, g.names)
+	}
+}
+
+func (g *goalSearch) paragraph(b block, s string) {
+	if label := goalLabel().FindString(s); label != "" && g.headings <= 2 {
+		g.offer(b, firstSentence(s[len(label):]), weightDefinition)
+	}
+	if !g.intro || b.item || mostlyLinks(b.raw) || isName(s, g.names) {
+		return
+	}
+	if m := definition().FindStringSubmatch(s); m != nil && g.opening && g.readme && !g.titled {
+		g.names = append(g.names, m[1]) // nothing else names the project
+	}
+	all := sentences(s)
+	for i, sentence := range all[:min(len(all), 3)] {
+		if wordCount(sentence) < 4 && i+1 < len(all) && isPitch(all[i+1]) && !isAside(sentence) {
+			sentence += " " + all[i+1]
+		}
+		if !isAside(all[0]) || i > 0 && !b.quoted {
+			g.offer(b, sentence, g.weigh(sentence, g.opening && i == 0))
+		}
+	}
+	if isPitch(all[0]) {
+		g.opening, g.depth = false, g.depth+1
+	} else if !b.quoted {
+		g.passed++
+	}
+}
+
+// weigh goes by a sentence's form, and by whether it is the first of the introduction.
+func (g *goalSearch) weigh(s string, first bool) float64 {
+	lacking := g.best.weight < weightOpening && g.depth < maxDepth
+	switch {
+	case first && selfReference().MatchString(s),
+		definesByName(s, g.names) && (lacking || first && g.best.weight < weightPhrase || copula().MatchString(s)):
+		return weightDefinition
+	case lacking && selfReference().MatchString(s):
+		return weightOpening
+	case !g.readme && !g.opening:
+		return 0
+	case !first || isBackground(s):
+		return weightAside
+	case nounPhrase().MatchString(s):
+		return weightPhrase
+	case g.passed < maxDepth && !strings.HasSuffix(s, ":"):
+		return weightOpening
+	}
+	return weightAside
 }
 
 // isGoal rules out what cannot be a goal.
@@ -181,15 +209,18 @@ func defines(s string, names []string) bool {
 	return selfReference().MatchString(s) || nounPhrase().MatchString(s) || definesByName(s, names)
 }
 
-// definesOther reports whether a sentence explains something that the project
-// only builds on, as in "WebAssembly is a way to ...".
-func definesOther(s string, names []string) bool {
-	m := definition().FindStringSubmatch(s)
-	return background().MatchString(s) || m != nil && !slices.Contains([]string{"This", "It"}, m[1]) && !isName(m[1], names)
+// isBackground reports whether a sentence makes a statement about something, as
+// in "WebAssembly is a way to ...", where a pitch has no subject of its own.
+func isBackground(s string) bool {
+	main := s
+	if at := subordinate().FindStringIndex(s); at != nil {
+		main = s[:at[0]]
+	}
+	return statement().MatchString(main) && !ownSubject().MatchString(s)
 }
 
 func definesByName(s string, names []string) bool {
-	words := strings.Fields(strings.TrimPrefix(s, "The "))
+	words := strings.Fields(strings.TrimPrefix(strings.TrimPrefix(s, "The "), "GNU "))
 	for n := 1; n <= 4 && n < len(words); n++ {
 		if isName(strings.Join(words[:n], " "), names) && predicate().MatchString(strings.Join(words[n:], " ")) {
 			return true
