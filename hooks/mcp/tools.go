@@ -18,6 +18,8 @@ func tools() []registration {
 			"Take back the last restore, revert or resume. Called again, it redoes it."),
 		offer("verify", "Verify checkpoints", reads, tool.Verify,
 			"Check that every checkpoint is whole, and name those that are not."),
+		offer("status", "Show what is protected", reads, tool.Status,
+			"Say what is saved, what is left out, what is not pushed yet, and whether a watcher runs."),
 		offer("config", "Read or change settings", overwrites, tool.Config,
 			"Read settings, or change one for this clone. Destinations, models and redaction are for the user alone to change."),
 		offer("watch", "Control automatic saves", overwrites, tool.Watch,
