@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
-	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
 
 // Mode says what runs a watcher.
@@ -49,8 +48,8 @@ func ParseInterval(input string) (time.Duration, error) {
 	}
 	interval, err := time.ParseDuration(s)
 	if err != nil || interval < 100*time.Millisecond || interval > 24*time.Hour {
-		return 0, advice.With(fmt.Errorf("bad interval '%s'", text.Shorten(text.Line(input), 40)),
-			"give a time from 100ms to 24h, such as 30s or 5m; a bare number is minutes")
+		return 0, fmt.Errorf("bad interval '%s': give a time from 100ms to 24h, such as 30s or 5m; a bare number is minutes",
+			text.Shorten(text.Line(input), 40))
 	}
 	return interval, nil
 }
