@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -96,43 +97,72 @@ func storedTexts(ctx context.Context, store *refs.Store) ([]Hit, error) {
 	return slices.Concat(byAge...), nil
 }
 
-// read adds objects. One that is damaged gives no texts; 'verify' reports it.
+// read adds objects, in parts that are read side by side. One that is damaged
+// gives no texts; 'verify' reports it.
 func (c *corpus) read(ctx context.Context, store *refs.Store, commits, contexts, records []git.ID) error {
+	var (
+		group errgroup.Group
+		parts []*corpus
+	)
+	start := func(read func(part *corpus) error) {
+		part := new(corpus)
+		parts = append(parts, part)
+		group.Go(func() error { return read(part) })
+	}
+	blobs := func(ids []git.ID, texts func(data []byte, use func(kind, s string))) {
+		for ids := range slices.Chunk(ids, max(64, len(ids)/runtime.GOMAXPROCS(0)+1)) {
+			start(func(part *corpus) error {
+				return store.Git.ReadBlobs(ctx, ids, func(id git.ID, data []byte) error {
+					part.Objects = append(part.Objects, id)
+					texts(data, part.add)
+					return nil
+				})
+			})
+		}
+	}
 	if len(commits) > 0 {
-		checkpoints, err := store.Read(ctx, commits...)
-		if err != nil {
-			checkpoints, err = store.List(ctx, refs.Filter{Match: func(cp refs.Checkpoint) bool { return slices.Contains(commits, cp.ID) }})
+		start(func(part *corpus) error { return part.readMessages(ctx, store, commits) })
+	}
+	blobs(contexts, func(data []byte, use func(kind, s string)) {
+		if known, err := memory.Parse(data); err == nil {
+			contextTexts(known, use)
 		}
-		if err != nil {
-			return err
+	})
+	blobs(records, func(data []byte, use func(kind, s string)) {
+		if record, err := memory.ParseRecord(data); err == nil {
+			recordTexts(record, use)
 		}
-		for _, cp := range checkpoints {
-			if c.Objects = append(c.Objects, cp.ID); cp.Message != "" {
-				c.add("message", cp.Message)
+	})
+	err := group.Wait()
+	for _, part := range parts {
+		for _, t := range part.Texts {
+			for _, run := range t.Runs {
+				c.hold(t.Kind, t.Text, len(c.Objects)+run[0], len(c.Objects)+run[1])
 			}
 		}
+		c.Objects = append(c.Objects, part.Objects...)
 	}
-	err := store.Git.ReadBlobs(ctx, contexts, func(id git.ID, data []byte) error {
-		c.Objects = append(c.Objects, id)
-		if known, err := memory.Parse(data); err == nil {
-			contextTexts(known, c.add)
-		}
-		return nil
-	})
+	return err
+}
+
+func (c *corpus) readMessages(ctx context.Context, store *refs.Store, commits []git.ID) error {
+	checkpoints, err := store.Read(ctx, commits...)
 	if err != nil {
-		return err
+		checkpoints, err = store.List(ctx, refs.Filter{Match: func(cp refs.Checkpoint) bool { return slices.Contains(commits, cp.ID) }})
 	}
-	return store.Git.ReadBlobs(ctx, records, func(id git.ID, data []byte) error {
-		c.Objects = append(c.Objects, id)
-		if record, err := memory.ParseRecord(data); err == nil {
-			recordTexts(record, c.add)
+	for _, cp := range checkpoints {
+		if c.Objects = append(c.Objects, cp.ID); cp.Message != "" {
+			c.add("message", cp.Message)
 		}
-		return nil
-	})
+	}
+	return err
 }
 
 // add notes that the last object holds a text.
-func (c *corpus) add(kind, text string) {
+func (c *corpus) add(kind, text string) { c.hold(kind, text, len(c.Objects)-1, len(c.Objects)-1) }
+
+// hold notes that a run of objects holds a text.
+func (c *corpus) hold(kind, text string, first, last int) {
 	if c.index == nil {
 		c.index = make(map[[2]string]int, len(c.Texts))
 		for i, t := range c.Texts {
@@ -146,11 +176,11 @@ func (c *corpus) add(kind, text string) {
 		i, c.index[[2]string{kind, text}] = len(c.Texts), len(c.Texts)
 		c.Texts = append(c.Texts, corpusText{Kind: kind, Text: text})
 	}
-	t, object := &c.Texts[i], len(c.Objects)-1
-	if n := len(t.Runs); n > 0 && t.Runs[n-1][1] >= object-1 {
-		t.Runs[n-1][1] = object
+	t := &c.Texts[i]
+	if n := len(t.Runs); n > 0 && t.Runs[n-1][1] >= first-1 {
+		t.Runs[n-1][1] = last
 	} else {
-		t.Runs = append(t.Runs, [2]int{object, object})
+		t.Runs = append(t.Runs, [2]int{first, last})
 	}
 }
 

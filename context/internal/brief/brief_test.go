@@ -126,6 +126,10 @@ func TestNextActionFollowsItsOrder(t *testing.T) {
 		{func() { c.AddTodo("", "later") }, "Start: later"},
 		{func() { c.Pin("p.go", "") }, "Read `p.go`, then start: later"},
 		{func() { in.Uncommitted = []git.Change{{Path: "c.go"}} }, "Review the changes to `c.go`, then start: later"},
+		{func() {
+			talk := c.Conversation("claude", "s")
+			talk.Prompts, talk.Stopped = []string{"Add a search box to the page", "go on"}, "rate_limit"
+		}, "Finish what the user asked: Add a search box to the page"},
 		{func() { c.Todos[0].Status = memory.Doing }, "Continue: later"},
 		{func() { in.Results = []evidence.Result{{Run: memory.Run{Command: "make", Exit: 2}}} }, "Fix the failed command `make`"},
 		{func() {

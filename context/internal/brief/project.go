@@ -111,7 +111,7 @@ func (d *draft) conversation() {
 	if !ok {
 		return
 	}
-	head := fmt.Sprintf("%s, %s%s", talk.Agent, stamp(cmp.Or(talk.Updated, talk.Time)), around(", ended by ", talk.Stopped, ""))
+	head := fmt.Sprintf("%s, %s%s", talk.Agent, stamp(cmp.Or(talk.Updated, talk.Time)), around(", stopped: ", talk.Stopped, ""))
 	d.add(d.list(project, "Last conversation"), "detail", rankHigh+1, head, around(": ", talk.Title, ""), "")
 	part := func(label, kind string, r rank, s string) {
 		l := d.list(project, label)

@@ -89,6 +89,9 @@ func (d *draft) nextAction() (action, how string) {
 	if len(doing) > 0 {
 		return "Continue: " + doing[0], ""
 	}
+	if request := d.cutOffRequest(); request != "" {
+		return "Finish what the user asked: " + request, ""
+	}
 	var changed, pinned []string
 	for _, c := range d.Uncommitted {
 		changed = append(changed, c.Path)
@@ -109,4 +112,19 @@ func (d *draft) nextAction() (action, how string) {
 		return "Start: " + pending[0], ""
 	}
 	return "Nothing is unfinished; choose what to work on", ""
+}
+
+// cutOffRequest returns what an agent was working on when an error stopped it. A
+// word or two, such as "go on", only points at the prompt before.
+func (d *draft) cutOffRequest() (request string) {
+	talk, _ := d.Context.LastConversation()
+	if talk.Stopped == "" || talk.Stopped == "exit" {
+		return ""
+	}
+	for _, prompt := range talk.Prompts {
+		if request == "" || len(prompt) > len("please carry on") {
+			request = prompt
+		}
+	}
+	return request
 }
