@@ -6,8 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/internal/purged"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -19,16 +23,28 @@ func (j *job) forgetCaches(ctx context.Context) error {
 	store := j.w.Store()
 	err := store.ForgetCaches(ctx)
 	for _, dir := range store.StateDirs() {
-		for _, name := range []string{"cache", "conversations", "detect.json", "handoff.md", "secrets-clean.json", "secrets-named.json"} {
+		for _, name := range []string{"cache", conversation.CacheFolder, "detect.json", "handoff.md", "secrets-clean.json", "secrets-named.json"} {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
 		}
 	}
 	j.stateFiles(func(path string, clean []byte) {
 		// In place, since a watcher may have it open.
-		if name := filepath.Base(path); name == "log" || name == "log"+filepath.Ext(name) {
+		if slices.Contains(strings.Split(filepath.Base(path), "."), "log") {
 			err = errors.Join(err, os.WriteFile(path, clean, 0o600))
 		}
 	})
+	return err
+}
+
+// renewResumeFiles writes afresh the brief that a worktree may keep in RESUME.md.
+func (j *job) renewResumeFiles(ctx context.Context) error {
+	roots, err := j.w.Store().Git.WorktreeRoots(ctx)
+	for _, root := range roots {
+		if w, openErr := workspace.Open(ctx, root); openErr == nil {
+			err = errors.Join(err, conversation.RemoveResumeFile(ctx, w))
+			_ = conversation.UpdateResumeFile(ctx, w) // the next hook tries again, and says why it cannot
+		}
+	}
 	return err
 }
 

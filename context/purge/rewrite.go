@@ -3,6 +3,7 @@ package purge
 import (
 	"bytes"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -41,6 +42,9 @@ func (j *job) run(ctx context.Context) (Result, error) {
 	}
 	if err := j.checkpoints(ctx); err != nil {
 		return j.result, err
+	}
+	if j.seen == nil && !j.preview {
+		contextErr = errors.Join(contextErr, j.renewResumeFiles(ctx))
 	}
 	slices.Sort(j.result.Files)
 	j.result.Files = slices.Compact(j.result.Files)

@@ -38,8 +38,7 @@ func blame(ctx context.Context, w *workspace.Workspace, path string) ([]Line, er
 	}
 	reader := repo.NewReader(ctx)
 	defer reader.Close()
-	blob, err := blamable(repo, reader, present, path)
-	if err != nil {
+	if err := blamable(repo, reader, present, path); err != nil {
 		return nil, err
 	}
 	tip, err := repo.ScratchCommit(ctx, present.Tree, "")
@@ -56,13 +55,13 @@ func blame(ctx context.Context, w *workspace.Workspace, path string) ([]Line, er
 	}
 	steps, err := leadingTo(ctx, w, refs.Checkpoint{})
 	if err == nil {
-		steps, err = versions(reader, steps, path, blob)
+		steps, err = versions(ctx, repo, reader, steps, path, present.Tree)
 	}
 	if err != nil {
 		return nil, err
 	}
 	chain, byID := []git.ID{tip}, map[git.ID]Step{}
-	for _, step := range slices.Backward(steps) {
+	for _, step := range steps {
 		chain, byID[step.ID] = append(chain, step.ID), step
 	}
 	written, err := repo.Blame(ctx, chain, path)
@@ -78,48 +77,59 @@ func blame(ctx context.Context, w *workspace.Workspace, path string) ([]Line, er
 	return lines, nil
 }
 
-// blamable returns a file's blob in the present snapshot, or why it has none.
-func blamable(repo *git.Repo, reader *git.Reader, present refs.Snapshot, path string) (git.ID, error) {
+// blamable says why the present snapshot lacks a file, if it does.
+func blamable(repo *git.Repo, reader *git.Reader, present refs.Snapshot, path string) error {
 	for _, skip := range present.Skipped {
 		if path == skip.Path || strings.HasSuffix(skip.Path, "/") && strings.HasPrefix(path, skip.Path) {
 			if skip.Reason != refs.ReasonStaged && skip.Reason != refs.ReasonLossy {
-				return "", fmt.Errorf("checkpoints leave it out: %s", skip.Reason.Describe())
+				return fmt.Errorf("checkpoints leave it out: %s", skip.Reason.Describe())
 			}
 		}
 	}
 	info, err := os.Lstat(repo.Path(path))
 	if err != nil {
-		return "", advice.With(errors.New("no such file"), "'git checkpoint list -- <path>' shows the checkpoints that held one")
+		return advice.With(errors.New("no such file"), "'git checkpoint list -- <path>' shows the checkpoints that held one")
 	} else if info.IsDir() {
-		return "", errors.New("it is a folder")
+		return errors.New("it is a folder")
 	}
 	blob, err := reader.Resolve(string(present.Tree) + ":" + path)
 	if err == nil && blob == "" {
 		err = errors.New("git ignores it, or it lies in a nested repository")
 	}
-	return blob, err
+	return err
 }
 
-// versions returns the steps, oldest first, that lead to a file's present blob
-// without a detour. Content that went away and came back, as in a stash, a
-// restore or a switch of branch, is thus credited to who wrote it first.
-func versions(reader *git.Reader, steps []Step, path string, present git.ID) ([]Step, error) {
-	var kept []Step
-	var blobs []git.ID
-	for _, step := range steps {
-		blob, err := reader.Resolve(string(step.Tree) + ":" + path)
-		if err != nil {
+// versions returns the steps, newest first, that lead to a file of a tree without
+// a detour. Content that went away and came back, as in a stash, a restore or a
+// switch of branch, is thus credited to who wrote it first.
+func versions(ctx context.Context, repo *git.Repo, reader *git.Reader, steps []Step, path string, tree git.ID) (chain []Step, err error) {
+	blobs, first := make([]git.ID, len(steps)), map[git.ID]int{}
+	appears := len(steps)
+	for i, step := range slices.Backward(steps) {
+		if blobs[i], err = reader.Resolve(string(step.Tree) + ":" + path); err != nil {
 			return nil, err
-		}
-		switch i := slices.Index(blobs, blob); {
-		case blob != "" && i >= 0:
-			kept, blobs = kept[:i+1], blobs[:i+1]
-		case blob != "", len(blobs) == 0, blobs[len(blobs)-1] == "": // before it first appears, it may have had another name
-			kept, blobs = append(kept, step), append(blobs, blob)
+		} else if blobs[i] != "" {
+			first[blobs[i]], appears = i, i
 		}
 	}
-	if i := slices.Index(blobs, present); i >= 0 {
-		kept = kept[:i+1]
+	last, err := reader.Resolve(string(tree) + ":" + path)
+	i, saved := first[last]
+	if !saved {
+		i = len(steps) - 1
 	}
-	return kept, nil
+	for ; i >= appears; i-- {
+		if blobs[i] != "" {
+			i = first[blobs[i]]
+			chain, tree = append(chain, steps[i]), steps[i].Tree
+		}
+	}
+	if err != nil || appears == 0 {
+		return chain, err
+	}
+	before := steps[appears-1].Tree
+	if path, err = repo.RenamedFrom(ctx, before, tree, path); err != nil || path == "" {
+		return chain, err
+	}
+	earlier, err := versions(ctx, repo, reader, steps[:appears], path, before)
+	return append(chain, earlier...), err
 }
