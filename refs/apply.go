@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -60,7 +59,7 @@ func (x *session) updatesFor(edit Edit) ([]git.RefUpdate, error) {
 		}
 		update, err := x.editNotes(ref, edits)
 		if err != nil {
-			return nil, advice.With(fmt.Errorf("cannot update '%s': %w", ref, err), "'git checkpoint doctor --fix' mends damaged notes")
+			return nil, x.explain(fmt.Errorf("cannot update '%s': %w", ref, err), "'git checkpoint doctor --fix' mends damaged notes")
 		}
 		if update.Old != update.New {
 			updates = append(updates, update)
@@ -101,7 +100,7 @@ func (s *Store) updateRefs(ctx context.Context, updates []git.RefUpdate) error {
 	}
 	release(err)
 	if err != nil {
-		return advice.With(fmt.Errorf("cannot update the checkpoint refs: %w", err), "'git checkpoint doctor --fix' looks for stale locks and broken refs")
+		return s.explain(fmt.Errorf("cannot update the checkpoint refs: %w", err), "'git checkpoint doctor --fix' looks for stale locks and broken refs")
 	}
 	return nil
 }

@@ -73,8 +73,10 @@ func (w gcWatch) secure(x *session, updates []git.RefUpdate) error {
 			err = errors.Join(err, x.updateRefs(x.ctx, []git.RefUpdate{u}))
 		}
 	}
-	return fmt.Errorf("objects were removed while they were being saved: %w", err)
+	return fmt.Errorf("%w: %w", errPruned, err)
 }
+
+var errPruned = errors.New("'git gc' removed objects while they were being saved")
 
 // outlastGC runs an operation, and again if it failed while a gc was at work.
 func (s *Store) outlastGC(ctx context.Context, do func(gcWatch) error) error {
@@ -82,8 +84,11 @@ func (s *Store) outlastGC(ctx context.Context, do func(gcWatch) error) error {
 		watch := s.watchGC()
 		watch.retry = attempt > 0
 		err := do(watch)
-		if err == nil || attempt == 7 || ctx.Err() != nil || !watch.mayHaveRun() {
-			return err
+		if err == nil || attempt == 15 || ctx.Err() != nil || !watch.mayHaveRun() {
+			return s.explain(err, "")
+		}
+		for deadline := time.Now().Add(time.Second); errors.Is(err, errPruned) && watch.runningNow() && time.Now().Before(deadline); {
+			time.Sleep(5 * time.Millisecond)
 		}
 	}
 }

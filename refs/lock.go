@@ -47,12 +47,25 @@ func lockBriefly(path string) (unlock func(), err error) {
 	return disk.Lock(ctx, path)
 }
 
-// claimLocks records those of git's lock files that nobody holds now. Release
+// claimLocks records those of git's lock files that nobody holds now, and keeps
+// renewing the record, so that its time tells when this process died. Release
 // withdraws the claim, unless its argument shows that git was killed.
 func claimLocks(claim string, locks ...string) (release func(error)) {
 	free := slices.DeleteFunc(locks, exists)
 	_ = os.WriteFile(claim, []byte(strings.Join(free, "\x00")), 0o666) // without it, doctor clears up
+	released := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-released:
+				return
+			case <-time.After(staleAfter / 4):
+				_ = os.Chtimes(claim, time.Time{}, time.Now())
+			}
+		}
+	}()
 	return func(err error) {
+		close(released)
 		failure, failed := errors.AsType[*git.Error](err)
 		if err == nil || failed && failure.Code >= 0 {
 			_ = os.Remove(claim)
@@ -61,7 +74,7 @@ func claimLocks(claim string, locks ...string) (release func(error)) {
 }
 
 // settleClaim removes the locks that a killed command left: our own, and those
-// of the claimed ones that were last written just after the claim was.
+// of the claimed ones that were last written before it died, or just after.
 func settleClaim(claim string, own func() []string) {
 	made, err := os.Stat(claim)
 	if err != nil {
@@ -70,7 +83,7 @@ func settleClaim(claim string, own func() []string) {
 	data, _ := os.ReadFile(claim)
 	locks := slices.DeleteFunc(strings.Split(string(data), "\x00"), func(lock string) bool {
 		info, err := os.Stat(lock)
-		return err != nil || info.ModTime().Before(made.ModTime()) || info.ModTime().Sub(made.ModTime()) > 2*time.Second
+		return err != nil || info.ModTime().Sub(made.ModTime()) > 2*time.Second
 	})
 	if own != nil {
 		locks = append(locks, own()...)

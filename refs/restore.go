@@ -104,7 +104,7 @@ func (p *plan) prepare(ctx context.Context, s *Store, watch gcWatch) (err error)
 	}
 	for _, site := range p.sites {
 		if err := site.prepareFiles(p); err != nil {
-			return advice.With(fmt.Errorf("cannot read the files to restore, so nothing was changed: %w", err),
+			return s.explain(fmt.Errorf("cannot prepare the files to restore, so nothing was changed: %w", err),
 				"'git checkpoint verify' finds damaged checkpoints")
 		}
 	}
@@ -135,7 +135,7 @@ func (p *plan) carryOut() (Restored, error) {
 		err = p.Then(done)
 	}
 	if err != nil {
-		return done, advice.With(fmt.Errorf("the %s is not complete: %w", journal.Action, err),
+		return done, advice.With(p.explain(fmt.Errorf("the %s is not complete: %w", journal.Action, err), ""),
 			"run it again to finish it, or 'git checkpoint undo' to take it back")
 	}
 	journal.Finished = true

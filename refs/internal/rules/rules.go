@@ -1,22 +1,22 @@
 // Package rules matches paths against lists of patterns in gitignore syntax.
+// go-git's matcher differs from git's on ** and [!a], and so would let in files
+// that the user has ruled out.
 package rules
 
 import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
 
 // Verdict is what a list says of a path.
-type Verdict = gitignore.MatchResult
+type Verdict int
 
 // The verdicts.
 const (
-	Silent  = gitignore.NoMatch
-	Exclude = gitignore.Exclude
-	Include = gitignore.Include
+	Silent Verdict = iota
+	Exclude
+	Include
 )
 
 // List is a list of patterns, of which the last that matches decides.
@@ -26,25 +26,35 @@ type List struct {
 }
 
 type pattern struct {
-	gitignore.Pattern
-	parts    []string // of a pattern that is tied to the top folder
-	anywhere bool     // starts with **/
-	include  bool
+	parts   []string // from the top folder; the first is ** if it may start anywhere
+	folders bool     // matches only folders
+	verdict Verdict
 }
+
+const anyDepth = "**"
 
 // Parse reads the lines of an ignore file. With fold, case does not matter.
 func Parse(lines []string, fold bool) List {
 	list := List{fold: fold}
 	for _, line := range lines {
-		if strings.TrimSpace(line) == "" || line[0] == '#' {
+		body := strings.TrimRight(line, " ")
+		if body == "" || line[0] == '#' {
 			continue
 		}
-		line = strings.ReplaceAll(list.normal(line), "[!", "[^") // go-git knows only the second form
-		body, include := strings.CutPrefix(line, "!")
-		body = strings.TrimSuffix(strings.TrimRight(body, " "), "/")
-		p := pattern{Pattern: gitignore.ParsePattern(line, nil), anywhere: strings.HasPrefix(body, "**/"), include: include}
-		if strings.Contains(body, "/") && !p.anywhere {
-			p.parts = strings.Split(strings.TrimPrefix(body, "/"), "/")
+		if strings.HasSuffix(body, `\`) && body != line {
+			body += " "
+		}
+		p := pattern{verdict: Exclude}
+		if body[0] == '!' {
+			body, p.verdict = body[1:], Include
+		}
+		body, p.folders = strings.CutSuffix(strings.ReplaceAll(list.normal(body), "[!", "[^"), "/")
+		if !strings.Contains(body, "/") {
+			body = anyDepth + "/" + body
+		}
+		p.parts = strings.Split(strings.TrimPrefix(body, "/"), "/")
+		if p.parts[len(p.parts)-1] == anyDepth { // all inside a folder, but not the folder
+			p.parts = append(p.parts, "*")
 		}
 		list.patterns = append(list.patterns, p)
 	}
@@ -58,41 +68,60 @@ func (l List) normal(s string) string {
 	return s
 }
 
-func (p pattern) match(names []string, isDir bool) Verdict {
-	verdict := p.Match(names, isDir)
-	// go-git tries only the first place where ** could end.
-	for ; p.anywhere && verdict == Silent && len(names) > 1; names = names[1:] {
-		verdict = p.Match(names[1:], isDir)
+// matches goes back only to the last **, so no pattern can make it slow.
+func (p pattern) matches(names []string, isDir bool) bool {
+	if p.folders && !isDir {
+		return false
 	}
-	return verdict
+	part, lastPart, lastName := 0, -1, 0
+	for name := 0; name < len(names); {
+		switch {
+		case part < len(p.parts) && p.parts[part] == anyDepth:
+			part++
+			lastPart, lastName = part, name
+		case part < len(p.parts) && matchName(p.parts[part], names[name]):
+			part, name = part+1, name+1
+		case lastPart >= 0:
+			lastName++
+			part, name = lastPart, lastName
+		default:
+			return false
+		}
+	}
+	return part == len(p.parts)
 }
 
-// Match judges a path by its own name and by the folders above it.
+func matchName(glob, name string) bool {
+	ok, _ := path.Match(glob, name) // a malformed one matches nothing, as in git
+	return ok
+}
+
+// Match judges a path by its own name and by the folders above it. Unlike in
+// git, a later ! pattern brings back a path whose folder is left out.
 func (l List) Match(name string, isDir bool) Verdict {
-	return l.judge(name, func(p pattern, names []string) Verdict { return p.match(names, isDir) })
+	return l.judge(name, func(p pattern, names []string) bool {
+		for depth := 1; depth < len(names); depth++ {
+			if p.matches(names[:depth], true) {
+				return true
+			}
+		}
+		return p.matches(names, isDir)
+	})
 }
 
 // MatchItself is Match without what a pattern says of the folders above the path.
 func (l List) MatchItself(name string, isDir bool) Verdict {
-	return l.judge(name, func(p pattern, names []string) Verdict {
-		if p.parts == nil && !p.anywhere {
-			return p.Match(names[len(names)-1:], isDir)
-		}
-		if p.match(names[:len(names)-1], true) != Silent {
-			return Silent
-		}
-		return p.match(names, isDir)
-	})
+	return l.judge(name, func(p pattern, names []string) bool { return p.matches(names, isDir) })
 }
 
-func (l List) judge(name string, match func(pattern, []string) Verdict) Verdict {
+func (l List) judge(name string, match func(pattern, []string) bool) Verdict {
 	if len(l.patterns) == 0 {
 		return Silent
 	}
 	names := strings.Split(l.normal(name), "/")
 	for _, p := range slices.Backward(l.patterns) {
-		if verdict := match(p, names); verdict != Silent {
-			return verdict
+		if match(p, names) {
+			return p.verdict
 		}
 	}
 	return Silent
@@ -103,14 +132,14 @@ func (l List) judge(name string, match func(pattern, []string) Verdict) Verdict 
 func (l List) Reaches(folder string) bool {
 	names := strings.Split(l.normal(folder), "/")
 	return slices.ContainsFunc(l.patterns, func(p pattern) bool {
-		if !p.include {
+		if p.verdict != Include || p.parts[0] == anyDepth {
 			return false
 		}
 		for i, part := range p.parts {
-			if part == "**" || i == len(names) {
+			if part == anyDepth || i == len(names) {
 				return true
 			}
-			if ok, _ := path.Match(part, names[i]); !ok {
+			if !matchName(part, names[i]) {
 				break
 			}
 		}

@@ -1,0 +1,36 @@
+package refs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// diskFull reports whether a small file cannot be written beside the objects. Git
+// does not always say why a write failed.
+func (s *Store) diskFull() bool {
+	probe, err := os.CreateTemp(s.Git.ObjectDir, "tmp_obj_")
+	if err == nil {
+		_, err = probe.Write(make([]byte, 64<<10))
+		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+	}
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
+// explain adds the way out to a failure: hint, unless the cause is a full disk.
+func (s *Store) explain(err error, hint string) error {
+	switch {
+	case err == nil, errors.Is(err, errFull):
+		return err
+	case errors.Is(err, syscall.ENOSPC) || s.diskFull():
+		return advice.With(fmt.Errorf("%w: %w", errFull, err), "free some space, and try again")
+	case hint != "":
+		return advice.With(err, "%s", hint)
+	}
+	return err
+}
+
+var errFull = errors.New("the disk is full")

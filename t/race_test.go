@@ -1,0 +1,80 @@
+package t
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestSixteenSavesAtOnceKeepAllSixteen(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.sh(`git worktree add -q ../wt
+		for i in $(seq 16); do
+			(if [ $((i % 2)) = 0 ]; then cd ../wt; fi; echo $i >f$i; git checkpoint save -m n$i >../id$i) & jobs="$jobs $!"
+		done
+		git pack-refs --all || true
+		for job in $jobs; do wait $job; done`)
+	listed := s.ck("list", "--all")
+	for i := 1; i <= 16; i++ {
+		id := strings.TrimSpace(s.read(fmt.Sprint("../id", i)))
+		if got := s.git("show", fmt.Sprintf("%s:f%d", id, i)); got != fmt.Sprint(i) || !strings.Contains(listed, id[:7]) {
+			t.Errorf("save %d holds %q, and the list is\n%s", i, got, listed)
+		}
+		s.git("notes", "--ref", "checkpoints", "show", id)
+	}
+	s.expectSound()
+}
+
+// With --prune=now, gc deletes objects that were written a moment ago and that no
+// ref reaches yet.
+func TestSavesAndRestoresOutlastGC(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	gc := s.command("sh", "-c", `while [ ! -e "$T/stop" ] && [ -d "$T" ]; do git gc -q --prune=now; sleep 0.1; done`)
+	s.check(gc.Start())
+	stop := func() { s.write("../stop", ""); _ = gc.Wait() }
+	defer stop()
+	var ids []string
+	for i := range 12 {
+		s.write(fmt.Sprintf("d%d/f", i%3), fmt.Sprint("version ", i))
+		if ids = append(ids, s.ck("save", "-m", "step")); i%4 == 3 {
+			s.write("a.txt", fmt.Sprint("only copy ", i))
+			before := s.files()
+			s.ck("restore", ids[0])
+			s.ck("undo")
+			if after := s.files(); after != before {
+				t.Fatalf("undo gave\n%s\nand not\n%s", after, before)
+			}
+		}
+	}
+	stop()
+	s.expectSound()
+	for i, id := range ids {
+		if got := s.git("show", fmt.Sprintf("%s:d%d/f", id, i%3)); got != fmt.Sprint("version ", i) {
+			t.Errorf("checkpoint %d holds %q", i, got)
+		}
+	}
+}
+
+func TestFilesThatChangeDuringASaveCostNoOtherFile(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	churn := s.command("sh", "-c", `while [ ! -e "$T/stop" ] && [ -d "$T" ]; do
+		seq 3000 >temp; : >temp; rm temp; mkdir temp; echo x >temp/f; rm -r temp; ln -s a.txt temp; rm temp; done`)
+	s.check(churn.Start())
+	defer func() { s.write("../stop", ""); _ = churn.Wait() }()
+	for i := range 16 {
+		s.write("a.txt", fmt.Sprint("version ", i))
+		id := s.with(fmt.Sprint("GIT_CHECKPOINT_CAPTURE_CACHE=", i%4 != 0)).ck("save")
+		if got := s.git("show", id+":a.txt"); got != fmt.Sprint("version ", i) {
+			t.Fatalf("save %d holds %q", i, got)
+		}
+	}
+	s.write("../stop", "")
+	_ = churn.Wait()
+	if got := s.git("ls-tree", "-r", "--name-only", s.ck("save")); got != "a.txt" {
+		t.Errorf("once all is quiet, the checkpoint holds %q", got)
+	}
+	s.expectSound()
+}
