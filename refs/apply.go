@@ -19,6 +19,7 @@ type Edit struct {
 }
 
 // Apply makes the whole edit in one transaction, after all objects are on disk.
+// The context notes of dropped checkpoints go in a second.
 func (s *Store) Apply(ctx context.Context, edit Edit) error {
 	return s.outlastGC(ctx, func(watch gcWatch) error {
 		return s.within(ctx, func(x *session) error { return x.apply(edit, watch) })
@@ -31,6 +32,16 @@ func (x *session) apply(edit Edit, watch gcWatch) error {
 		return err
 	}
 	defer unlock()
+	if err := x.noteDropping(edit.Drop); err != nil {
+		return err
+	}
+	if err := x.transact(edit, watch); err != nil || len(edit.Add) > 0 && len(edit.Drop) == 0 {
+		return err
+	}
+	return x.removeDroppedNotes(watch)
+}
+
+func (x *session) transact(edit Edit, watch gcWatch) error {
 	updates, err := x.updatesFor(edit)
 	if err != nil {
 		return err
@@ -48,12 +59,8 @@ func (x *session) apply(edit Edit, watch gcWatch) error {
 // no checkpoint is left without its note.
 func (x *session) updatesFor(edit Edit) ([]git.RefUpdate, error) {
 	var updates []git.RefUpdate
-	notes := slices.Clone(edit.Notes)
-	for _, cp := range edit.Drop {
-		notes = append(notes, NoteEdit{Ref: ContextNotes, ID: cp.ID})
-	}
 	for _, ref := range []string{LedgerNotes, ContextNotes} {
-		edits := slices.DeleteFunc(slices.Clone(notes), func(e NoteEdit) bool { return e.Ref != ref })
+		edits := slices.DeleteFunc(slices.Clone(edit.Notes), func(e NoteEdit) bool { return e.Ref != ref })
 		if len(edits) == 0 {
 			continue
 		}

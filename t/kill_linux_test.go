@@ -103,5 +103,8 @@ func TestKillDuringPrune(t *testing.T) {
 		if left := s.git("for-each-ref", "--format=%(objectname)", "refs/checkpoints"); left != named+"\n"+newest {
 			s.t.Fatalf("these are left:\n%s", left)
 		}
+		if notes := s.git("notes", "--ref", "checkpoints", "list"); strings.Count(notes, "\n") != 1 {
+			s.t.Fatalf("these notes are left:\n%s", notes)
+		}
 	})
 }

@@ -4,6 +4,7 @@ package object
 import (
 	"bufio"
 	"bytes"
+	"compress/zlib"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	pool "github.com/go-git/go-git/v5/utils/sync"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -127,6 +129,7 @@ func encode(w io.Writer, kind string, size int64, content io.Reader) (git.ID, er
 	if err != nil {
 		return "", err
 	}
+	offerFastCompressor()
 	buffered := bufio.NewWriterSize(w, 32<<10)
 	object := objfile.NewWriter(buffered)
 	if err = object.WriteHeader(objectType, size); err == nil {
@@ -140,6 +143,14 @@ func encode(w io.Writer, kind string, size int64, content io.Reader) (git.ID, er
 	}
 	return git.ID(object.Hash().String()), buffered.Flush()
 }
+
+// offerFastCompressor puts one of git's own level for loose objects in go-git's
+// pool, whose default takes three times as long.
+var offerFastCompressor = sync.OnceFunc(func() {
+	if compressor, err := zlib.NewWriterLevel(nil, zlib.BestSpeed); err == nil {
+		pool.PutZlibWriter(compressor)
+	}
+})
 
 func syncFile(file billy.File) error {
 	durable, ok := file.(interface{ Sync() error })
