@@ -13,6 +13,8 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/report"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/hooks/project"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/sync/remote"
@@ -109,9 +111,9 @@ func (e *env) listProjects(ctx context.Context, opts remote.ResumeOptions) error
 		return err
 	}
 	return errors.Join(err, e.report(projects, func() {
-		for _, project := range projects {
-			e.printf("%s\n", strings.TrimSpace(e.paint(cyan, project.Key)+"  "+text.Line(project.Origin)))
-			for _, point := range project.Points {
+		for _, p := range projects {
+			e.printf("%s\n", strings.TrimSpace(e.paint(cyan, p.Key)+"  "+text.Line(p.Origin)))
+			for _, point := range p.Points {
 				e.printf("  %s\n", point)
 			}
 		}
@@ -156,13 +158,14 @@ func (e *env) resume(ctx context.Context, opts remote.ResumeOptions) error {
 		result.Dir = done.Workspace.Root()
 	}
 	if !opts.DryRun {
-		e.setUpResumed(ctx, e.adopt(done.Workspace))
+		if err := project.Resumed(ctx, e.adopt(done.Workspace)); err != nil {
+			e.warn(err)
+		}
+		backup.Kick(ctx, done.Workspace, false)
 	}
 	e.warnAll(done.Warnings)
 	return e.report(result, func() { e.describeResume(done, w == nil, opts.DryRun) })
 }
-
-func (e *env) setUpResumed(context.Context, *workspace.Workspace) {}
 
 func (e *env) describeResume(done remote.Resumed, fresh, dryRun bool) {
 	switch {

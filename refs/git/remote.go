@@ -153,6 +153,7 @@ type Refusal struct {
 	Refs   []string // those that stayed as they were
 	Reason string   // in the remote's words
 	Stale  bool     // a ref was not where it was expected
+	Unfit  bool     // the objects are too large together, or of another hash than the remote's
 }
 
 func (e *Refusal) Error() string { return "refused: " + e.Reason }
@@ -186,13 +187,16 @@ func (r *Repo) Push(ctx context.Context, rem Remote, updates ...RefUpdate) error
 	if !failed {
 		return err
 	}
-	if refusal := readRefusal(string(out), failure.Stderr); len(refusal.Refs) > 0 {
-		return refusal
+	refusal := readRefusal(string(out), failure.Stderr)
+	switch said := failure.Stderr; {
+	case strings.Contains(said, "pack exceeds maximum allowed size"), strings.Contains(said, "HTTP 413"):
+		refusal.Reason, refusal.Unfit = "the push is larger than the remote allows", true
+	case strings.Contains(said, "hash algorithm"), strings.Contains(said, "unexpected capabilities^{}"): // the latter from an empty one
+		refusal.Reason, refusal.Unfit = "the remote has another object format", true
+	case len(refusal.Refs) == 0:
+		return err
 	}
-	if strings.Contains(failure.Stderr, "pack exceeds maximum allowed size") || strings.Contains(failure.Stderr, "HTTP 413") {
-		return &Refusal{Reason: "the push is larger than the remote allows"}
-	}
-	return err
+	return refusal
 }
 
 func readRefusal(porcelain, stderr string) *Refusal {

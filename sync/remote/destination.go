@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -116,19 +115,12 @@ func (d *destination) expandDrive(ctx context.Context, spec string) (string, err
 		return "", drive.NotSignedIn()
 	case len(remotes) == 0:
 		in, out := ask.Terminal()
-		return drive.SignIn(ctx, hasBrowser(), ask.Line, in, out)
+		return drive.SignIn(ctx, ask.Line, in, out)
 	case ask == nil:
 		return "", advice.With(fmt.Errorf("rclone has several remotes for %s", drive.Title), "name one of: %s", strings.Join(remotes, " "))
 	}
 	choice, err := ask.Choose("Which "+drive.Title+"?", remotes)
 	return remotes[choice], err
-}
-
-func hasBrowser() bool {
-	if os.Getenv("SSH_CONNECTION") != "" {
-		return false
-	}
-	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != ""
 }
 
 // survey lists all projects, and finds the key if the destination is encrypted.
@@ -171,8 +163,6 @@ func (d *destination) explain(verb string, err error) error {
 		return advice.With(err, "to wait longer, raise it with 'git checkpoint config sync.timeout 5m'")
 	case refused && !refusal.Stale && !byCheckpoint && d.sync.Mode != modeBranch:
 		return advice.With(err, "if the host takes only branches, allow them with 'git checkpoint config sync.mode branch'; they may set off its builds")
-	case failedInGit && strings.Contains(fromGit.Stderr, "hash algorithm"):
-		return advice.With(err, "'git checkpoint config sync.mode packs' works with a remote of any object format")
 	case failedInGit && fromGit.Command == "ls-remote":
 		return advice.With(err, "check the address and your access with 'git ls-remote %s'", d.name())
 	}

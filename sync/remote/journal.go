@@ -30,6 +30,7 @@ type journal struct {
 	Suspect bool     `json:"suspect,omitempty"` // a check failed, so the next push trusts nothing
 
 	PushFailed bool `json:"push_failed,omitempty"`
+	Unfit      bool `json:"unfit,omitempty"` // the remote could not take this repository's objects as refs
 }
 
 // peer is another writer's slot, whose context and ledger have been merged.

@@ -117,7 +117,7 @@ func (l *link) asRefs() (bool, error) {
 		return true, nil
 	}
 	shallow, err := l.repo.Shallow()
-	if len(shallow) > 0 || l.repo.IsPartial() || g.Format() != "" && g.Format() != wire.ObjectFormat(l.repo) {
+	if len(shallow) > 0 || l.journal.Unfit || l.repo.IsPartial() || g.Format() != "" && g.Format() != wire.ObjectFormat(l.repo) {
 		return false, err
 	}
 	// A history that is there already is no longer too large.
@@ -248,7 +248,11 @@ func (d *delivery) publish(ctx context.Context, checkpoints []git.Ref) error {
 	var receipt wire.Receipt
 	if asRefs {
 		receipt, err = d.SendRefs(ctx, d.repo, last, out, d.shared(peers))
-	} else {
+		if refusal, ok := errors.AsType[*git.Refusal](err); ok && refusal.Unfit && d.sync.Mode != modeRefs {
+			j.Unfit, asRefs = true, false
+		}
+	}
+	if !asRefs {
 		receipt, err = d.SendPacks(ctx, d.repo, &d.listing, last, out, d.local.live, d.lenders(last, peers))
 	}
 	if err != nil {

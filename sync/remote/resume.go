@@ -328,6 +328,9 @@ func (r *resumption) fetch(ctx context.Context, l *link, id git.ID) (refs.Checkp
 			}
 		}
 		cp, err := l.w.Resolve(ctx, r.Checkpoint)
+		if errors.Is(err, refs.ErrNotFound) {
+			err = advice.With(fmt.Errorf("%w: '%s'", refs.ErrNotFound, r.Checkpoint), "--list shows the recovery points")
+		}
 		return cp, nil, err
 	}
 	var failures []error

@@ -58,36 +58,31 @@ func (d Drive) NotSignedIn() error {
 
 // SignIn runs rclone's own dialogue at the terminal, and returns the new
 // remote's spec. Without a browser, rclone has the user sign in on another machine.
-func (d Drive) SignIn(ctx context.Context, browser bool, ask func(question string, secret bool) (string, error), in io.Reader, out io.Writer) (string, error) {
+func (d Drive) SignIn(ctx context.Context, ask func(question string, secret bool) (string, error), in io.Reader, out io.Writer) (string, error) {
 	_, _ = io.WriteString(out, d.advice)
-	args := append([]string{"config", "create", d.remoteName(), d.Backend, "--no-output"}, d.options...)
-	questions := [][2]string{}
+	// This stores the remote, and stops at its first question.
+	create := append([]string{"config", "create", d.remoteName(), d.Backend, "--non-interactive"}, d.options...)
 	if d.Backend == "drive" {
-		questions = append(questions, [2]string{"client_id", "Client id"}, [2]string{"client_secret", "Client secret"})
-	}
-	authorize := "rclone authorize " + d.Backend
-	for _, q := range questions {
-		answer, err := ask(q[1], q[0] != "client_id")
+		id, err := ask("Client id", false)
 		if err != nil {
 			return "", err
 		}
-		args = append(args, q[0]+"="+strings.TrimSpace(answer))
-		authorize += " <" + strings.ToLower(q[1]) + ">"
-	}
-	if !browser {
-		_, _ = fmt.Fprintf(out, "On a machine with a browser, run: %s\n", authorize)
-		token, err := ask("Paste the token that it prints", true)
+		secret, err := ask("Client secret", true)
 		if err != nil {
 			return "", err
 		}
-		args = append(args, "config_is_local=false", "config_token="+strings.TrimSpace(token))
+		create = append(create, "client_id="+strings.TrimSpace(id), "client_secret="+strings.TrimSpace(secret))
 	}
-	c := exec.CommandContext(ctx, "rclone", args...)
-	c.Stdin, c.Stdout, c.Stderr = in, out, out
-	if err := c.Run(); err != nil {
+	_, err := runRclone(ctx, nil, create...)
+	if err == nil {
+		c := exec.CommandContext(ctx, "rclone", "config", "reconnect", d.remoteName()+":")
+		c.Stdin, c.Stdout, c.Stderr = in, out, out
+		err = c.Run()
+	}
+	if err != nil {
 		// A remote with no token would be taken for a working one next time.
 		_, _ = runRclone(context.WithoutCancel(ctx), nil, "config", "delete", d.remoteName())
-		return "", advice.With(fmt.Errorf("cannot sign in to %s: rclone: %w", d.Title, err), "set up a remote with 'rclone config', then connect again")
+		return "", advice.With(fmt.Errorf("cannot sign in to %s: %w", d.Title, err), "set up a remote with 'rclone config', then connect again")
 	}
 	return "rclone:" + d.remoteName() + ":", nil
 }

@@ -187,7 +187,7 @@ func (g *Git) Upload(ctx context.Context, dir string, names ...string) error {
 	}
 	err = g.upload(ctx, repo, dir, names)
 	// An empty remote does not show its object format until it refuses the other.
-	if e, ok := errors.AsType[*git.Error](err); ok && !repo.SHA256 && strings.Contains(e.Stderr, "hash algorithm") {
+	if e, ok := errors.AsType[*git.Refusal](err); ok && e.Unfit && len(e.Refs) == 0 && g.Format() == "" && !repo.SHA256 {
 		if repo, err = g.newScratch(ctx, "sha256"); err == nil {
 			err = g.upload(ctx, repo, dir, names)
 		}

@@ -29,8 +29,11 @@ func (s *Site) Intact(ctx context.Context, l Listing, last Receipt) (bool, error
 	return len(whole) == len(last.Packs) && l.Files[last.Slot.File] == last.Stamps[last.Slot.File], err
 }
 
-// Holds reports whether the listing shows all the files that a peer names.
+// Holds reports whether the listing shows all that a peer's checkpoints rest on.
 func (s *Site) Holds(l Listing, peer Peer) bool {
+	if peer.Slot.File == "" {
+		return s.Git().Refs[carrierRef(peer.Slot)] == peer.Carrier
+	}
 	return !slices.ContainsFunc(s.partNames(peer.Slot.Folder, peer.Manifest.Packs...), func(name string) bool { return l.Files[name] == "" })
 }
 

@@ -80,7 +80,12 @@ func (s *Site) SendRefs(ctx context.Context, repo *git.Repo, last Receipt, out O
 		}
 	}
 	receipt.Slot = refSlot(slot.Folder, slot.Writer, state)
-	return receipt, g.Push(ctx, repo, updates...)
+	err = g.Push(ctx, repo, updates...)
+	// Not every remote refuses all or nothing, and a state must not outrun its carrier.
+	if err != nil && g.Refs[stateRef(slot)] == state && g.Refs[carrierRef(slot)] != receipt.Carrier {
+		_ = g.Push(ctx, repo, move(stateRef(slot), updates[0].Old)) // readers check it too
+	}
+	return receipt, err
 }
 
 func distinct(ids []git.ID) []git.ID {
@@ -114,7 +119,30 @@ func (s *Site) receiveRefs(ctx context.Context, repo *git.Repo, peer Peer, want 
 	if d.Peer.Manifest, err = parseManifest(bytes.NewReader(manifest)); err != nil {
 		return Delivery{}, fmt.Errorf("the manifest '%s' %w", peer.Slot.ID, err)
 	}
+	if want.Only == "" {
+		if d.Peer.Checkpoints, err = carried(ctx, repo, d.Peer); err != nil {
+			return Delivery{}, err
+		}
+	}
 	return d, d.check(ctx, repo, want)
+}
+
+// carried returns those of a peer's checkpoints that its carrier really holds.
+func carried(ctx context.Context, repo *git.Repo, peer Peer) ([]git.ID, error) {
+	if peer.Carrier == "" {
+		return nil, nil
+	}
+	lineages, err := repo.Lineages(ctx, []git.ID{peer.Carrier})
+	held := setOf(lineages[peer.Carrier].Parents)
+	return slices.DeleteFunc(peer.Checkpoints, func(id git.ID) bool { return !held[id] }), err
+}
+
+func setOf(ids []git.ID) map[git.ID]bool {
+	set := make(map[git.ID]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
 }
 
 func (s *Site) receiveByHand(ctx context.Context, repo *git.Repo, peer Peer, want Want) (Delivery, error) {
