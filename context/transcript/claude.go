@@ -114,14 +114,21 @@ func claudeUser(e claudeEnvelope, log *Log) {
 	content := e.message.Get("content")
 	switch {
 	case e.summary:
-		summary := plain(content)
-		if _, rest, ok := strings.Cut(summary, "Summary:\n"); ok {
-			summary = rest
-		}
-		log.d.Summary = clip(summary)
+		log.d.Summary = clip(claudeSummary(plain(content)))
 	case !toolResults(content, e.result, log) && !e.meta:
 		log.Prompt("", userWords(content))
 	}
+}
+
+// claudeSummary takes off what Claude Code writes around a compaction's summary.
+func claudeSummary(s string) string {
+	for _, lead := range []string{"earlier portion of the conversation.", "</system-reminder>", "Summary:\n"} {
+		if before, rest, ok := strings.Cut(s, lead); ok && (lead != "</system-reminder>" || Typed(before) == "") {
+			s = rest
+		}
+	}
+	s, _, _ = strings.Cut(s, "\nIf you need specific details from before compaction")
+	return s
 }
 
 func claudeAssistant(e claudeEnvelope, log *Log) {
