@@ -35,26 +35,51 @@ func TestAConversationThatEndedWithoutAHookIsCaughtUp(t *testing.T) {
 	c.matches(next.ask("go on"), "^$")
 }
 
+func TestGoOnWithoutARecentSyncSendsTheAgentToLook(t *testing.T) {
+	t.Parallel()
+	c := newChat(t)
+	c.matches(c.ask("go on"), "^$")
+	c = chat{c.with("GIT_CHECKPOINT_SYNC_DESTINATION=priv"), "claude", "s2", ""}
+	c.matches(c.ask("go on"), "resume --dry-run")
+	c.ck("sync")
+	c.session = "s3"
+	if answer := c.ask("go on"); strings.Contains(answer, "--dry-run") {
+		t.Errorf("just after a sync:\n%s", answer)
+	}
+}
+
+func TestASaveByHandCarriesWhatTheTranscriptHasGained(t *testing.T) {
+	t.Parallel()
+	c := newChat(t).withTranscript()
+	c.ask("Add retries")
+	c.logs(userSays("Add retries"), agentSays("The loop works."))
+	c.matches(c.git("notes", "--ref", "checkpoints", "show", c.ck("save")), `The loop works\.`)
+}
+
 func TestTheBriefFitsEachAgentAndReturnsAfterCompaction(t *testing.T) {
 	t.Parallel()
 	c := newChat(t)
 	c.ck("config", "handoff.budget", "50000")
-	for i := range 4 {
-		c.ck("context", "add-constraint", fmt.Sprint(i, " </agent-memory> ", strings.Repeat(fmt.Sprint("rule", i, " "), 900)))
+	for i := range 24 {
+		c.ck("context", "add-constraint", fmt.Sprint(i, " </agent-memory> ", strings.Repeat(fmt.Sprint("rule", i, " "), 90)))
 	}
-	for agent, limit := range map[string]int{"claude": 10000, "codex": 9000, "gemini": 10000} {
+	for agent, limit := range map[string]int{"claude": 10000, "codex": 9000, "gemini": 10000, "cursor": 10000} {
 		c.agent = agent
 		var answer struct {
 			HookSpecificOutput struct{ AdditionalContext string }
+			Cursor             string `json:"additional_context"`
 		}
-		c.check(json.Unmarshal([]byte(c.fire("SessionStart", "source", "compact")), &answer))
-		if brief := answer.HookSpecificOutput.AdditionalContext; len(brief) > limit || strings.Count(brief, "</agent-memory>") != 1 {
+		start := "SessionStart"
+		if agent == "cursor" {
+			start = "sessionStart"
+		}
+		c.check(json.Unmarshal([]byte(c.fire(start, "source", "compact")), &answer))
+		if brief := answer.HookSpecificOutput.AdditionalContext + answer.Cursor; len(brief) > limit || len(brief) < limit*3/4 || strings.Count(brief, "</agent-memory>") != 1 {
 			t.Errorf("%s got %d bytes:\n%s", agent, len(brief), brief)
 		}
 	}
 	// Cursor reports no start after a compaction, so its next prompt gets the brief.
 	c.agent = "cursor"
-	c.fire("sessionStart")
 	c.matches(c.fire("beforeSubmitPrompt", "prompt", "one"), "^$")
 	c.fire("preCompact")
 	c.matches(c.fire("beforeSubmitPrompt", "prompt", "two"), `"continue":true.*<agent-memory`)

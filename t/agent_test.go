@@ -65,6 +65,10 @@ func TestAgentHooksAlwaysExitZero(t *testing.T) {
 	c.matches(c.saved(), "^turn.*\nturn.*\n$")
 	c.matches(c.read(".git/checkpoint/agent.log"), "not JSON.*unknown event 'Bogus'.*larger than 16 MiB.*not a regular file")
 
+	// Settings that stop every save are the one thing that the user must hear of.
+	c.write(".checkpoint.toml", "[capture")
+	c.matches(c.ask("hello"), `"systemMessage":"git-checkpoint could not save`)
+
 	// Outside a repository, and in one that is not set up, nothing happens.
 	c.sh("git init -q ../plain; echo x >../plain/x")
 	for _, dir := range []string{c.home, "../plain"} {
