@@ -2,6 +2,8 @@ package t
 
 import (
 	"encoding/json"
+	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -25,6 +27,25 @@ func TestWindsurfSavesAndLeavesAResumeFile(t *testing.T) {
 	c.write("RESUME.md", "My career so far\n")
 	c.ck("save", "-m", "mine")
 	c.matches(c.read("RESUME.md"), "^My career so far\n$")
+}
+
+func TestTheSkillsCommandsWorkAsWritten(t *testing.T) {
+	t.Parallel()
+	c := newChat(t)
+	c.ck("connect", "priv")
+	commands := regexp.MustCompile("`(git checkpoint [^`]+)`").FindAllStringSubmatch(c.read(".claude/skills/git-checkpoint/SKILL.md"), -1)
+	fill := strings.NewReplacer("<name>", "side", "<words>", "text", "|learning|preference|principle", "")
+	for _, command := range commands {
+		line := fill.Replace(command[1])
+		if strings.HasSuffix(line, "<id>") || strings.HasPrefix(line, "git checkpoint resume") {
+			line += " -h" // these need an item, or another machine
+		}
+		c.sh(strings.ReplaceAll(line, "<id>", "x"))
+	}
+	pushed := c.sh(`git -C ../priv.git cat-file --batch-all-objects --batch | tr -d '\0'`)
+	for _, recorded := range []string{"what the project is for", "what is half done", "<reason>", "<step>", "the very next thing", "<one line>"} {
+		c.matches(pushed, recorded)
+	}
 }
 
 func TestAgentsWorkInNewWorktrees(t *testing.T) {

@@ -43,6 +43,22 @@ func TestEachAgentSaveCanBeTurnedOff(t *testing.T) {
 	c.matches(c.saved(), "^turn Only this\n$")
 }
 
+func TestAFailureAndAnEndArePushedAtOnce(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"StopFailure", "SessionEnd"} {
+		c := newChat(t)
+		c.ck("connect", "priv")
+		// Any other save would now wait out a quarter of an hour.
+		c.write(".git/checkpoint/background/pace.json", fmt.Sprintf(`{"began":%q,"failures":9}`, time.Now().Format(time.RFC3339Nano)))
+		c.write("a.txt", name)
+		c.sandbox = c.with("GIT_CHECKPOINT_SYNC_AUTO=")
+		c.fire(name)
+		id := checkpointID(c.sandbox, "latest")
+		c.waitFor("the push", func() bool { return c.try("git", "-C", "../priv.git", "cat-file", "-e", id).status == 0 })
+		c.ck("uninstall")
+	}
+}
+
 func TestAgentHooksAlwaysExitZero(t *testing.T) {
 	t.Parallel()
 	c := newChat(t)

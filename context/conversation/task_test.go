@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -11,7 +10,21 @@ import (
 
 // The figures that this logs stand in docs/agents.md.
 func TestTaskDetectionOnModelLabelledPrompts(t *testing.T) {
-	data, err := os.ReadFile("testdata/tasks.txt")
+	made, right, changes := scorePrompts(t, "testdata/tasks.txt")
+	noticed := right[switchTask] + right[suggest] + right[suggestNew]
+	if right[switchTask] < made[switchTask] || 10*right[suggest] < 7*made[suggest] || 10*right[suggestNew] < 6*made[suggestNew] || 10*noticed < 7*changes {
+		t.Error("task detection has got worse")
+	}
+	made, right, _ = scorePrompts(t, "testdata/tasks-held-out.txt")
+	if right[switchTask] == 0 || 10*right[switchTask] < 8*made[switchTask] {
+		t.Error("too many wrong switches on the held-out prompts")
+	}
+}
+
+// scorePrompts counts the verdicts that were made and those that were right, and
+// the prompts that do not belong to the active task.
+func scorePrompts(t *testing.T, path string) (made, right map[verdict]int, changes int) {
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -19,9 +32,8 @@ func TestTaskDetectionOnModelLabelledPrompts(t *testing.T) {
 		c           memory.Context
 		afterPrompt bool
 		prompts     int
-		changes     int // prompts that do not belong to the active task
-		made, right = map[verdict]int{}, map[verdict]int{}
 	)
+	made, right = map[verdict]int{}, map[verdict]int{}
 	for line := range strings.Lines(string(data)) {
 		f := strings.Split(strings.TrimSpace(line), " | ")
 		if len(f) != 4 || line[0] == '#' {
@@ -52,12 +64,8 @@ func TestTaskDetectionOnModelLabelledPrompts(t *testing.T) {
 			changes++
 		}
 	}
-	report := fmt.Sprintf("%d prompts, %d of them changes of task; right of made: %v of %v", prompts, changes, right, made)
-	t.Log(report)
-	noticed := right[switchTask] + right[suggest] + right[suggestNew]
-	if right[switchTask] < made[switchTask] || 10*right[suggest] < 7*made[suggest] || 10*right[suggestNew] < 6*made[suggestNew] || 10*noticed < 7*changes {
-		t.Errorf("task detection has got worse: %s", report)
-	}
+	t.Logf("%s: %d prompts, %d of them changes of task; right of made: %v of %v", path, prompts, changes, right, made)
+	return made, right, changes
 }
 
 func TestTalkOfLimitsAndSwitchingIsToldFromTalkOfCode(t *testing.T) {
