@@ -19,6 +19,13 @@ guess your own; 'context remove <id>' takes it away for good.`,
 	bind:     noFlags(explainContext),
 }
 
+// explainCmd is 'context explain' without the first word.
+func explainCmd() command {
+	c := contextExplainCmd
+	c.group, c.hidden = groupContext, true
+	return c
+}
+
 func explainContext(ctx context.Context, e *env, _ []string) error {
 	w, err := e.workspace(ctx)
 	if err != nil {

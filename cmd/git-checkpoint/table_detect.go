@@ -1,5 +1,5 @@
 package main
 
-var detectCommands = []command{}
+var detectCommands = []command{explainCmd()}
 
 var detectContextCommands = []command{contextRefreshCmd, contextExplainCmd}

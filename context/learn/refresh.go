@@ -138,15 +138,21 @@ func (r *Result) apply(w *workspace.Workspace, c *memory.Context, evidence *dete
 	before := ids(c.View(task).Detected)
 	var shared, own []memory.Fact
 	for _, f := range evidence.Facts(c.IsDismissed) {
-		if f.Kind == memory.KindFocus {
+		if detect.OfTask(f) {
 			f.Task = task
 			own = append(own, f)
 		} else {
 			shared = append(shared, f)
 		}
 	}
-	c.SetDetected(origin, shared)
+	// A fact has one origin, so those that may give one up come first.
+	for _, t := range c.Tasks {
+		if !t.Ended.IsZero() {
+			c.SetDetected(origin+":"+t.Name, nil)
+		}
+	}
 	c.SetDetected(origin+":"+task, own)
+	c.SetDetected(origin, shared)
 	r.Closed = []string{}
 	for i, todo := range c.Todos {
 		// Another task's comment may be on another branch.

@@ -220,7 +220,7 @@ func TestServicesComeFromNamesAlone(t *testing.T) {
 
 func TestBranchNames(t *testing.T) {
 	for branch, want := range map[string]string{
-		"feature/ABC-12-csv-import":          "focus: Csv import (ABC-12)",
+		"feature/ABC-12-csv-import":          "focus: CSV import (ABC-12)",
 		"fix/login_loop":                     "focus: Fix login loop",
 		"claude/add-dark-mode-01AbCdEf9GhJk": "focus: Add dark mode",
 		"feat/oauth2":                        "focus: oauth2",

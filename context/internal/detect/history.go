@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -88,7 +89,7 @@ func withoutReverted(commits []git.Message) []git.Message {
 	})
 }
 
-// claimBranch turns "feature/ABC-12-oauth-login" into "Oauth login (ABC-12)".
+// claimBranch turns "feature/ABC-12-oauth-login" into "OAuth login (ABC-12)".
 func (e *Evidence) claimBranch(branch string) {
 	if branch == "" || idleBranch().MatchString(branch) {
 		return
@@ -102,6 +103,9 @@ func (e *Evidence) claimBranch(branch string) {
 		kind = strings.ToLower(parts[i])
 	} else if len(words) > 1 && strings.HasPrefix(words[0], "feat") && branchType().MatchString(words[0]) {
 		kind, words = words[0], words[1:]
+	}
+	for i, word := range words {
+		words[i] = cmp.Or(lookup(acronyms, word), word)
 	}
 	focus := strings.Join(words, " ")
 	if len(termsOf(focus)) == 0 || strings.Trim(focus, "0123456789 ") == "" || kind == "" && len(words) < 2 {

@@ -28,6 +28,11 @@ const services = `
 	SENDGRID=SendGrid MAILGUN=Mailgun POSTMARK=Postmark RESEND=Resend SMTP=SMTP TWILIO=Twilio SLACK=Slack DISCORD=Discord TELEGRAM=Telegram PUSHER=Pusher
 	SENTRY=Sentry DATADOG=Datadog POSTHOG=PostHog MIXPANEL=Mixpanel MAPBOX=Mapbox`
 
+// acronyms are the words that a branch name spells in lower case, each as "word=Word".
+const acronyms = `
+	ai=AI api=API ci=CI cli=CLI css=CSS csv=CSV db=DB dns=DNS html=HTML http=HTTP ios=iOS json=JSON jwt=JWT llm=LLM mcp=MCP
+	oauth=OAuth pdf=PDF sdk=SDK seo=SEO sql=SQL ssh=SSH sso=SSO tls=TLS ui=UI url=URL ux=UX xml=XML yaml=YAML`
+
 func lookup(table, key string) string {
 	for entry := range strings.FieldsSeq(table) {
 		if name, ok := strings.CutPrefix(entry, key+"="); ok {

@@ -47,6 +47,12 @@ func Rank(kind string) int {
 	return len(kinds)
 }
 
+// OfTask reports whether a fact is about one line of work, and not the whole
+// project: the focus, and a todo that is not committed yet.
+func OfTask(f memory.Fact) bool {
+	return f.Kind == memory.KindFocus || f.Kind == memory.KindTodo && f.Confidence >= weightNewTodo
+}
+
 func (c claim) id() string { return memory.FactID(c.kind, cmp.Or(c.key, c.text)) }
 
 // group is the claims that say one thing. The first, the heaviest, gives the words.
