@@ -96,6 +96,9 @@ func TestChunksAndLineEndingsMakeNoDifference(t *testing.T) {
 		if rapid.Bool().Draw(rt, "crlf") {
 			output = strings.ReplaceAll(output, "\n", "\r\n")
 		}
+		if rapid.Bool().Draw(rt, "nbsp") && !strings.HasPrefix(output, "{") {
+			output = strings.ReplaceAll(output, " ", "\u00a0")
+		}
 		var s Scanner
 		for chunk := range slices.Chunk([]byte("10%\r50%\r"+output), rapid.IntRange(1, 99).Draw(rt, "size")) {
 			_, _ = s.Write(chunk)

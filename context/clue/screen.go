@@ -38,6 +38,8 @@ func draw(line string) string {
 			r.cursor = 0
 		case c == '\b':
 			r.cursor = max(0, r.cursor-1)
+		case c == '\u00a0': // as in output pasted from a web page
+			r.put(' ')
 		case c == '\t' || c >= ' ' && (c != utf8.RuneError || size > 1):
 			r.put(c)
 		}

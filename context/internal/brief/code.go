@@ -46,6 +46,7 @@ func (d *draft) behaviour() {
 			d.add(l, "command", p.rank+rank(6*i), code(c.Line), "", "")
 		}
 	}
+	d.say(behaviour, "Warning", "warning", rankHigh+2, around("a syntax error at ", files(s.Broken, 3, 0), ""))
 	d.counts(behaviour, "Tests in", "folder", rankLow, first(d, "folder", 12, s.Tests))
 
 	uses, usedBy := map[string][]string{}, map[string][]string{}

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -30,6 +31,9 @@ func (p *project) layout(s *Survey) {
 	}
 	s.Files, s.Languages, s.Folders, s.Tests = len(p.entries), largest(languages), largest(folders), largest(tests)
 	for _, file := range slices.Sorted(maps.Keys(p.sources)) {
+		if line := p.sources[file].BrokenAt; line > 0 {
+			s.Broken = append(s.Broken, fmt.Sprint(file, ":", line))
+		}
 		for _, entry := range p.sources[file].Entries {
 			if entry = path.Join(path.Dir(file), entry); p.has(entry) && !slices.Contains(s.EntryPoints, entry) {
 				s.EntryPoints = append(s.EntryPoints, entry)

@@ -3,6 +3,7 @@ package survey
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,8 +14,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// A manifest that is half edited still gives what can be read of it, so these
-// parsers do not report errors.
+// A manifest that is half edited still gives what can be read of it. These parsers
+// note a syntax error, and pass over a value of another type than they expect.
 
 func parseGoMod(content string) (s source) {
 	for line := range strings.Lines(content) {
@@ -33,14 +34,17 @@ func parsePackageJSON(content string) source {
 		Bin         json.RawMessage   `json:"bin"` // a path, or paths by name
 		Scripts     map[string]string `json:"scripts"`
 	}
-	_ = json.Unmarshal([]byte(content), &manifest)
+	broken := 0
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(content), &manifest)); ok {
+		broken = 1 + strings.Count(content[:min(int(syntax.Offset), len(content))], "\n")
+	}
 	var bin string
 	var bins map[string]string
 	_, _ = json.Unmarshal(manifest.Bin, &bin), json.Unmarshal(manifest.Bin, &bins)
 	maps.DeleteFunc(manifest.Scripts, func(_, script string) bool { return strings.Contains(script, "no test specified") })
 	return source{
 		Name: manifest.Name, About: manifest.Description, Targets: slices.Sorted(maps.Keys(manifest.Scripts)),
-		Entries: append(slices.Sorted(maps.Values(bins)), bin, manifest.Main),
+		Entries: append(slices.Sorted(maps.Values(bins)), bin, manifest.Main), BrokenAt: broken,
 	}
 }
 
@@ -59,7 +63,11 @@ func parseTOML(content string) source {
 	}
 	_ = toml.Unmarshal([]byte(content), &manifest)
 	a := cmp.Or(manifest.Package, manifest.Project, manifest.Tool.Poetry)
-	return source{Name: a.Name, About: a.Description}
+	s := source{Name: a.Name, About: a.Description}
+	if syntax, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal([]byte(content), &struct{}{})); ok {
+		s.BrokenAt, _ = syntax.Position()
+	}
+	return s
 }
 
 // parseMakefile reads the targets that people type, from a Makefile or a justfile.

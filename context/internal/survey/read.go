@@ -26,6 +26,8 @@ type source struct {
 	About   string   `json:"about,omitempty"`
 	Targets []string `json:"targets,omitempty"` // scripts or make targets
 	Entries []string `json:"entries,omitempty"` // entry points that a manifest names
+
+	BrokenAt int `json:"broken_at,omitempty"` // the line of a manifest's syntax error
 }
 
 // parserFor returns the kind of a file and its parser, or nil if we learn nothing from it.

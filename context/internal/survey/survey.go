@@ -31,7 +31,8 @@ type Survey struct {
 	KeyFiles    []string  `json:"key_files"` // guides and manifests at the top
 	Hubs        []Count   `json:"hubs"`      // the files that most others use
 	Commands    []Command `json:"commands"`
-	Links       []Link    `json:"links"` // sorted by From, then To
+	Broken      []string  `json:"broken"` // syntax errors in manifests, as file:line
+	Links       []Link    `json:"links"`  // sorted by From, then To
 }
 
 // Count is a name and a number of files.

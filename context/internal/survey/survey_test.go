@@ -167,6 +167,17 @@ func TestReadmeGivesItsFirstProse(t *testing.T) {
 	}
 }
 
+func TestABrokenManifestIsNamed(t *testing.T) {
+	s := surveyOf(t, map[string]string{
+		"package.json":   "{\n\"name\": \"shop\",\n}",
+		"pyproject.toml": "[project]\nname =\n",
+		"Cargo.toml":     "[package]\nname = 'shop'\ndescription.workspace = true\n",
+	}, Options{MaxFiles: 100})
+	if want := []string{"package.json:3", "pyproject.toml:2"}; !slices.Equal(s.Broken, want) || s.Name != "shop" {
+		t.Errorf("got %q in %q", s.Broken, s.Name)
+	}
+}
+
 func FuzzParsers(f *testing.F) {
 	for _, p := range projects {
 		for name, content := range p.files {
