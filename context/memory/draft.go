@@ -57,7 +57,7 @@ func IsBlank(draft []byte) bool {
 	return err == nil && len(root.Kids) == 0
 }
 
-// Adopt, inside Edit, replaces what the context says by an edited Draft of it. A
+// Adopt replaces, inside Edit, what the context says by an edited Draft of it. A
 // guess that was deleted from the draft is never detected again.
 func (c *Context) Adopt(draft *Context) error {
 	if err := draft.Writable(); err != nil {

@@ -119,6 +119,17 @@ func TestEditedContextIsAsAMergeStoresIt(t *testing.T) {
 	})
 }
 
+func TestUntouchedDraftChangesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		_, last, _ := history(t)
+		c := edited(t, merged(t, last[:]...), by("w0"), func(c *memory.Context) { c.AddConstraint("c" + rapid.String().Draw(t, "text")) })
+		draft := must(memory.File{}.ParseDraft(append([]byte("# help\n"), c.Draft()...), c))(t)
+		if before := c.Marshal(); must(c.Edit(by("editor"), func(c *memory.Context) error { return c.Adopt(draft) }))(t) {
+			t.Fatalf("%s\nbecame\n%s", before, c.Marshal())
+		}
+	})
+}
+
 func TestMergeGivesOneResultInAnyOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		states, last, _ := history(t)

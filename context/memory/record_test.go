@@ -80,3 +80,18 @@ func TestGreen(t *testing.T) {
 		}
 	}
 }
+
+// FuzzParseRecord holds that whatever opens is stored in a form that opens alike.
+func FuzzParseRecord(f *testing.F) {
+	f.Add([]byte("kept: yes\nnames: [b, a]\nclock: 2\nlater: {a: 1}\nruns:\n  - {command: make, exit: 1, time: 2026-01-02}\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r, err := memory.ParseRecord(data)
+		if err != nil || r.Writable() != nil {
+			return
+		}
+		again := must(memory.ParseRecord(r.Marshal()))(t)
+		if got, want := again.Merge(r).Marshal(), r.Marshal(); string(got) != string(want) {
+			t.Fatalf("got\n%s\nwant\n%s", got, want)
+		}
+	})
+}

@@ -152,8 +152,8 @@ func TestEditCleansOnlyWhatChanged(t *testing.T) {
 	}
 }
 
-// FuzzParse holds that whatever opens can be merged, changed and opened again.
-func FuzzParse(f *testing.F) {
+// FuzzParseContext holds that whatever opens can be merged, changed and opened again.
+func FuzzParseContext(f *testing.F) {
 	f.Add([]byte(stored))
 	f.Add([]byte("todos: [a, a, {id: x, text: b}, {id: x}]\nx: null\n_removed: [{of: todos, id: x, clock: 'a:1'}]\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {

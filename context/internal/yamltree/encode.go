@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Rest, as a field of a struct, holds the keys that no other field takes.
+// Rest is the field of a struct that holds the keys that no other field takes.
 type Rest []Node
 
 // timeLayout has a fixed width, so that times sort as text.
