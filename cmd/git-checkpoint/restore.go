@@ -93,6 +93,9 @@ func restore(ctx context.Context, e *env, args []string, opts workspace.RestoreO
 }
 
 func pickCheckpoint(ctx context.Context, e *env, w *workspace.Workspace, paths []string) (refs.Checkpoint, error) {
+	if e.fullScreen() {
+		return e.pickInBrowser(ctx, w, paths)
+	}
 	if !e.interactive() {
 		return refs.Checkpoint{}, advice.With(usageErrorf("name the checkpoint to restore"),
 			"'git checkpoint list' shows them, and 'latest' is the newest")
