@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
@@ -51,6 +54,10 @@ func (e *env) paths(w *workspace.Workspace, args []string) ([]string, error) {
 	for _, arg := range args {
 		if arg == "" {
 			return nil, usageErrorf("an empty string is not a path")
+		}
+		// A macOS shell completes names in their decomposed form, and git stores them composed.
+		if runtime.GOOS == "darwin" && e.gitSetting("core.precomposeunicode") != "" && e.settings.Bool("core.precomposeunicode", false) {
+			arg = norm.NFC.String(arg)
 		}
 		path := filepath.Join(filepath.FromSlash(w.Store().Git.Prefix), arg)
 		if fromTop, ok := strings.CutPrefix(arg, ":/"); ok {
