@@ -67,7 +67,7 @@ func (m *meter) Write(p []byte) (int, error) {
 			if m.progress != nil {
 				_, _ = io.WriteString(m.progress, line)
 			}
-		case !isProgress(line):
+		case !isChatter(line):
 			_, _ = m.rest.Write(m.line)
 		}
 		m.line = m.line[:0]
@@ -75,10 +75,12 @@ func (m *meter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func isProgress(line string) bool {
+// isChatter reports whether a line is progress, or what git adds to every failure to connect.
+func isChatter(line string) bool {
 	return slices.ContainsFunc([]string{
 		"Enumerating objects:", "Counting objects:", "Compressing objects:", "Unpacking objects:", "Resolving deltas:",
 		"Checking connectivity:", "Delta compression", "Total ",
+		"fatal: Could not read from remote repository", "Please make sure you have the correct access", "and the repository exists",
 	}, func(start string) bool { return strings.HasPrefix(line, start) })
 }
 

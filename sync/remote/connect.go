@@ -73,6 +73,9 @@ func (d *destination) connect(ctx context.Context, w *workspace.Workspace, opts 
 			return c, err
 		}
 	}
+	if _, err := os.Stat(filepath.Dir(place.Path)); place.Kind == "folder" && err != nil {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("'%s' was not there and has been made; if it is meant to be on another disk, mount that and connect again", filepath.Dir(place.Path)))
+	}
 	if err := d.Store.Create(ctx); err != nil {
 		return c, err
 	}
