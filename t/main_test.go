@@ -46,7 +46,7 @@ var build = sync.OnceValues(func() (string, error) {
 		return filepath.Abs(path)
 	}
 	// The go command reuses a test's result unless a file that it looked at changed.
-	err := filepath.WalkDir("..", func(path string, d fs.DirEntry, err error) error {
+	err := filepath.WalkDir("..", func(_ string, d fs.DirEntry, err error) error {
 		if err == nil && d.Name() == ".git" && d.IsDir() {
 			return fs.SkipDir
 		}

@@ -1,20 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/git-checkpoint/git-checkpoint/context/config"
 	"github.com/git-checkpoint/git-checkpoint/context/learn"
 	"github.com/git-checkpoint/git-checkpoint/context/report"
-	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
 	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
@@ -118,8 +112,9 @@ func initProject(ctx context.Context, e *env, opts project.InitOptions, ask bool
 		return err
 	}
 	result := initJSON{
-		w.Root(), discard != nil, report.Of(setup.Saved.Checkpoint), orEmpty(setup.Saved.Skipped), setup.Connection,
-		state.Hooks, orEmpty(setup.Facts), orEmpty(setup.ToolFiles), []agentReportJSON{}, state.Watcher,
+		Root: w.Root(), Created: discard != nil, Checkpoint: report.Of(setup.Saved.Checkpoint), Skipped: orEmpty(setup.Saved.Skipped),
+		Connection: setup.Connection, Hooks: state.Hooks, Facts: orEmpty(setup.Facts), ToolFiles: orEmpty(setup.ToolFiles),
+		Agents: []agentReportJSON{}, Watcher: state.Watcher,
 	}
 	if result.Created {
 		e.notef("Started a git repository in '%s'", showPath(w.Root()))
@@ -132,98 +127,4 @@ func initProject(ctx context.Context, e *env, opts project.InitOptions, ask bool
 		describeSetup(e, setup)
 		describeProtection(e, state, setup.Saved.Skipped)
 	})
-}
-
-// askInit asks about what is neither given by a flag nor set up already.
-func askInit(ctx context.Context, e *env, w *workspace.Workspace, opts *project.InitOptions) (err error) {
-	confirm := func(answer *bool, fallback bool, format string, args ...any) {
-		if err == nil && !*answer {
-			*answer, err = e.confirm(ctx, fmt.Sprintf(format, args...), fallback)
-		}
-	}
-	settings, repo := w.Config(), w.Store().Git
-	if opts.Destination == "" && settings.Sync.Destination == "" {
-		if opts.Destination, err = e.askDestination(ctx, true); opts.Destination != "" {
-			confirm(&opts.Connect.Encrypt, false, "Encrypt them there? Without the key, nobody can get them back.")
-		}
-	}
-	if statuses, _ := agent.Statuses(ctx, repo); len(opts.Agents) == 0 {
-		for _, s := range statuses {
-			add := false
-			if s.Found && !s.Added && !s.Global {
-				confirm(&add, true, "Have %s save each turn, and start knowing the context?", s.Title)
-			}
-			if a, unknown := agent.Lookup(s.Name); add && unknown == nil {
-				opts.Agents = append(opts.Agents, a)
-			}
-		}
-	}
-	if tracked, _ := repo.Tracked(ctx, workspace.ToolFilePaths()...); len(tracked) > 0 && !settings.Tools.Shared {
-		confirm(&opts.Shared, false, "Write the context into the tracked %s, to be committed and shared?", showPaths(tracked))
-	}
-	if opts.LLM == "" && settings.LLM.Provider == "" && os.Getenv("GEMINI_API_KEY") != "" {
-		gemini := false
-		if confirm(&gemini, false, "Send redacted parts of this project to Gemini, to detect its context better?"); gemini {
-			opts.LLM = "gemini"
-		}
-	}
-	if !project.HasIgnoreFile(w) && !githook.Enabled(repo) {
-		confirm(&opts.IgnoreFile, false, "Write a commented %s, to say what checkpoints leave out?", workspace.IgnoreFile)
-	}
-	if !watch.Status(ctx, w).Running {
-		confirm(&opts.Watch, true, "Start the watcher, which saves as you edit?")
-	}
-	return err
-}
-
-func describeSetup(e *env, setup project.Setup) {
-	if i := slices.IndexFunc(setup.Facts, func(f learn.Fact) bool { return f.Written && f.Kind == "intent" }); i >= 0 {
-		e.notef("Detected the goal: %s", text.Shorten(text.Line(setup.Facts[i].Text), 200))
-	}
-	var written []string
-	for _, f := range setup.ToolFiles {
-		if f.Instead != "" {
-			e.notef("%s is tracked, so the context goes into %s", showPath(f.Path), showPath(f.Instead))
-		} else if f.State == "skipped" {
-			e.notef("Left %s alone (%s)", showPath(f.Path), f.Reason)
-		} else if !f.Refused() && f.State != "removed" {
-			written = append(written, showPath(f.Path))
-		}
-	}
-	if len(written) > 0 {
-		e.notef("The context is in %s", strings.Join(written, ", "))
-	} else {
-		e.hintf("'git checkpoint context set-intent <text>' tells AI tools the goal")
-	}
-}
-
-// describeProtection is how init ends: what is safe now, and what is not.
-func describeProtection(e *env, s project.State, skipped []refs.Skip) {
-	safe, unsafe := []string{"the files, staging and context as they are now"}, []string{}
-	row := func(protected bool, yes, no string) {
-		if protected {
-			safe = append(safe, yes)
-		} else {
-			unsafe = append(unsafe, no)
-		}
-	}
-	manager := ""
-	row(slices.ContainsFunc(s.Hooks, func(h githook.Hook) bool {
-		manager = cmp.Or(manager, h.Manager)
-		return h.Name == githook.PostCommit && h.State == githook.Active
-	}), "the same at each commit", "commits, while the post-commit hook is inactive")
-	row(s.Watcher.Running, "your edits, by the watcher", "edits between saves: 'git checkpoint start --background'")
-	row(len(s.Agents) > 0, "each turn of "+strings.Join(s.Agents, ", "), "an agent's turns: 'git checkpoint agent add <name>'")
-	switch dest := text.Line(s.Destination); {
-	case dest == "":
-		row(false, "", "against losing this machine: 'git checkpoint connect'")
-	default:
-		row(e.opened.Config().Sync.Auto, "against losing this machine, by pushes to '"+dest+"' in the background",
-			"against losing this machine, until you run 'git checkpoint push' (sync.auto is off)")
-	}
-	unsafe = slices.Concat(unsafe, describeSkips(skipped), []string{"files that git ignores"})
-	e.notef("\nProtected:\n  %s\nNot protected:\n  %s", strings.Join(safe, "\n  "), strings.Join(unsafe, "\n  "))
-	if manager != "" {
-		e.hintf("%s drops our hooks when it next writes its own; 'git checkpoint doctor --fix' puts them back", manager)
-	}
 }

@@ -74,7 +74,7 @@ func TestManualRendersWithoutWarnings(t *testing.T) {
 	if err := groff.Run(); err != nil || warnings.Len() > 0 {
 		t.Fatalf("groff: %v\n%s", err, &warnings)
 	}
-	eachCommand(rootCommand(), nil, func(c *command, path []string) {
+	eachCommand(rootCommand(), nil, func(c *command, _ []string) {
 		for _, example := range c.examples {
 			if !c.hidden && !strings.Contains(page.String(), example) {
 				t.Errorf("the manual does not show %s", example)

@@ -23,60 +23,114 @@ type Setting struct {
 func Settings() []Setting {
 	const personal, shared = true, false
 	return []Setting{
-		{"sync.destination", "Where checkpoints are pushed; 'connect' sets it", personal,
-			func(c *Config) value { return word{&c.Sync.Destination, nil} }},
-		{"sync.auto", "Push after each save, detached, at most once a minute", personal,
-			func(c *Config) value { return flag{&c.Sync.Auto} }},
-		{"sync.encrypt", "Encrypt all that goes to the destination", personal,
-			func(c *Config) value { return flag{&c.Sync.Encrypt} }},
-		{"sync.mode", "How checkpoints travel: auto, refs, packs or branch", personal,
-			func(c *Config) value { return word{&c.Sync.Mode, []string{"auto", "refs", "packs", "branch"}} }},
-		{"sync.timeout", "How long a destination may stay silent before a push or pull gives up", shared,
-			func(c *Config) value { return duration{&c.Sync.Timeout} }},
-		{"watch.quiet", "Silence before an automatic save", shared,
-			func(c *Config) value { return duration{&c.Watch.Quiet} }},
-		{"watch.interval", "Least time between two automatic saves", shared,
-			func(c *Config) value { return duration{&c.Watch.Interval} }},
-		{"watch.poll", "Poll for changes even where the filesystem offers events", shared,
-			func(c *Config) value { return flag{&c.Watch.Poll} }},
-		{"retention.max", "Automatic checkpoints kept", shared,
-			func(c *Config) value { return count{&c.Retention.Max} }},
-		{"retention.budget", "Disk that only checkpoints may use", shared,
-			func(c *Config) value { return size{&c.Retention.Budget} }},
-		{"capture.max_file", "Larger changed files are left out", shared,
-			func(c *Config) value { return size{&c.Capture.MaxFile} }},
-		{"capture.max_total", "The most that the changed files of one save may hold", shared,
-			func(c *Config) value { return size{&c.Capture.MaxTotal} }},
-		{"capture.cache", "Find changed files by the stat cache; false lets git look at every file", shared,
-			func(c *Config) value { return flag{&c.Capture.Cache} }},
-		{"capture.skip", "Untracked dependency and build paths to leave out; replaces the built-in list", shared,
-			func(c *Config) value { return list{p: &c.Capture.Skip} }},
-		{"capture.secrets", "Untracked secret files to leave out; replaces the built-in list", personal,
-			func(c *Config) value { return list{p: &c.Capture.Secrets} }},
-		{"context.threshold", "Least confidence for a guess to reach a tool file, from 0 to 1", shared,
-			func(c *Config) value { return fraction{&c.Context.Threshold} }},
-		{"handoff.budget", "Size of the brief in tokens, at four characters each", shared,
-			func(c *Config) value { return count{&c.Handoff.Budget} }},
-		{"handoff.log", "A terminal log to read failures from", personal,
-			func(c *Config) value { return word{&c.Handoff.Log, nil} }},
-		{"handoff.max_files", "Files read to describe the project", shared,
-			func(c *Config) value { return count{&c.Handoff.MaxFiles} }},
-		{"handoff.resume_file", "Keep RESUME.md current, for agents without hooks", shared,
-			func(c *Config) value { return flag{&c.Handoff.ResumeFile} }},
-		{"tools.files", "Which tool files are written; replaces the usual ones", shared,
-			func(c *Config) value { return list{p: &c.Tools.Files} }},
-		{"tools.shared", "Write the context into tracked tool files too", personal,
-			func(c *Config) value { return flag{&c.Tools.Shared} }},
-		{"redact.patterns", "More regular expressions for secrets; the lists of all scopes add up", shared,
-			func(c *Config) value { return patterns{list{p: &c.Redact.Patterns}} }},
-		{"agent.save_on", "When an agent's hooks save: prompt, turn, compact, failure, end", shared,
-			func(c *Config) value { return list{&c.Agent.SaveOn, agentEvents()} }},
-		{"llm.provider", "A model for detection: gemini, or openai for any compatible server", personal,
-			func(c *Config) value { return word{&c.LLM.Provider, []string{"", "gemini", "openai"}} }},
-		{"llm.model", "The model's name", personal,
-			func(c *Config) value { return word{&c.LLM.Model, nil} }},
-		{"llm.endpoint", "The model server's URL", personal,
-			func(c *Config) value { return word{&c.LLM.Endpoint, nil} }},
+		{
+			"sync.destination", "Where checkpoints are pushed; 'connect' sets it", personal,
+			func(c *Config) value { return word{&c.Sync.Destination, nil} },
+		},
+		{
+			"sync.auto", "Push after each save, detached, at most once a minute", personal,
+			func(c *Config) value { return flag{&c.Sync.Auto} },
+		},
+		{
+			"sync.encrypt", "Encrypt all that goes to the destination", personal,
+			func(c *Config) value { return flag{&c.Sync.Encrypt} },
+		},
+		{
+			"sync.mode", "How checkpoints travel: auto, refs, packs or branch", personal,
+			func(c *Config) value { return word{&c.Sync.Mode, []string{"auto", "refs", "packs", "branch"}} },
+		},
+		{
+			"sync.timeout", "How long a destination may stay silent before a push or pull gives up", shared,
+			func(c *Config) value { return duration{&c.Sync.Timeout} },
+		},
+		{
+			"watch.quiet", "Silence before an automatic save", shared,
+			func(c *Config) value { return duration{&c.Watch.Quiet} },
+		},
+		{
+			"watch.interval", "Least time between two automatic saves", shared,
+			func(c *Config) value { return duration{&c.Watch.Interval} },
+		},
+		{
+			"watch.poll", "Poll for changes even where the filesystem offers events", shared,
+			func(c *Config) value { return flag{&c.Watch.Poll} },
+		},
+		{
+			"retention.max", "Automatic checkpoints kept", shared,
+			func(c *Config) value { return count{&c.Retention.Max} },
+		},
+		{
+			"retention.budget", "Disk that only checkpoints may use", shared,
+			func(c *Config) value { return size{&c.Retention.Budget} },
+		},
+		{
+			"capture.max_file", "Larger changed files are left out", shared,
+			func(c *Config) value { return size{&c.Capture.MaxFile} },
+		},
+		{
+			"capture.max_total", "The most that the changed files of one save may hold", shared,
+			func(c *Config) value { return size{&c.Capture.MaxTotal} },
+		},
+		{
+			"capture.cache", "Find changed files by the stat cache; false lets git look at every file", shared,
+			func(c *Config) value { return flag{&c.Capture.Cache} },
+		},
+		{
+			"capture.skip", "Untracked dependency and build paths to leave out; replaces the built-in list", shared,
+			func(c *Config) value { return list{p: &c.Capture.Skip} },
+		},
+		{
+			"capture.secrets", "Untracked secret files to leave out; replaces the built-in list", personal,
+			func(c *Config) value { return list{p: &c.Capture.Secrets} },
+		},
+		{
+			"context.threshold", "Least confidence for a guess to reach a tool file, from 0 to 1", shared,
+			func(c *Config) value { return fraction{&c.Context.Threshold} },
+		},
+		{
+			"handoff.budget", "Size of the brief in tokens, at four characters each", shared,
+			func(c *Config) value { return count{&c.Handoff.Budget} },
+		},
+		{
+			"handoff.log", "A terminal log to read failures from", personal,
+			func(c *Config) value { return word{&c.Handoff.Log, nil} },
+		},
+		{
+			"handoff.max_files", "Files read to describe the project", shared,
+			func(c *Config) value { return count{&c.Handoff.MaxFiles} },
+		},
+		{
+			"handoff.resume_file", "Keep RESUME.md current, for agents without hooks", shared,
+			func(c *Config) value { return flag{&c.Handoff.ResumeFile} },
+		},
+		{
+			"tools.files", "Which tool files are written; replaces the usual ones", shared,
+			func(c *Config) value { return list{p: &c.Tools.Files} },
+		},
+		{
+			"tools.shared", "Write the context into tracked tool files too", personal,
+			func(c *Config) value { return flag{&c.Tools.Shared} },
+		},
+		{
+			"redact.patterns", "More regular expressions for secrets; the lists of all scopes add up", shared,
+			func(c *Config) value { return patterns{list{p: &c.Redact.Patterns}} },
+		},
+		{
+			"agent.save_on", "When an agent's hooks save: prompt, turn, compact, failure, end", shared,
+			func(c *Config) value { return list{&c.Agent.SaveOn, agentEvents()} },
+		},
+		{
+			"llm.provider", "A model for detection: gemini, or openai for any compatible server", personal,
+			func(c *Config) value { return word{&c.LLM.Provider, []string{"", "gemini", "openai"}} },
+		},
+		{
+			"llm.model", "The model's name", personal,
+			func(c *Config) value { return word{&c.LLM.Model, nil} },
+		},
+		{
+			"llm.endpoint", "The model server's URL", personal,
+			func(c *Config) value { return word{&c.LLM.Endpoint, nil} },
+		},
 	}
 }
 

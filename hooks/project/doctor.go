@@ -72,8 +72,14 @@ func Doctor(ctx context.Context, dir string, fix bool) []Check {
 		name string
 		run  func(context.Context) Check
 	}{
-		{"settings", d.settings}, {"refs", d.refs}, {"restore", d.restore}, {"context", d.context},
-		{"hooks", d.hooks}, {"agents", d.agents}, {"watcher", d.watcher}, {"sync", d.sync},
+		{"settings", d.settings},
+		{"refs", d.refs},
+		{"restore", d.restore},
+		{"context", d.context},
+		{"hooks", d.hooks},
+		{"agents", d.agents},
+		{"watcher", d.watcher},
+		{"sync", d.sync},
 	} {
 		add(c.name, c.run(ctx))
 	}

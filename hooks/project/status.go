@@ -23,6 +23,7 @@ type State struct {
 	Disk        workspace.Usage    `json:"disk"`
 
 	Destination string       `json:"destination"` // without credentials
+	AutoSync    bool         `json:"auto_sync"`   // each save is pushed there
 	Unsynced    int          `json:"unsynced"`    // checkpoints that the destination lacks
 	Sync        remote.State `json:"sync"`
 
@@ -67,6 +68,7 @@ func Protection(ctx context.Context, w *workspace.Workspace) (s State, err error
 		s.Sync.Pending = true
 	}
 	s.Destination, s.Unsynced = s.Sync.Destination, s.Sync.Unsynced
+	s.AutoSync = s.Destination != "" && w.Config().Sync.Auto
 	for _, held := range s.Sync.Held {
 		if !held.Secret { // those are counted already
 			s.Unsynced++

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/project"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+)
+
+// askInit asks about what is neither given by a flag nor set up already.
+func askInit(ctx context.Context, e *env, w *workspace.Workspace, opts *project.InitOptions) (err error) {
+	confirm := func(answer *bool, fallback bool, format string, args ...any) {
+		if err == nil && !*answer {
+			*answer, err = e.confirm(ctx, fmt.Sprintf(format, args...), fallback)
+		}
+	}
+	settings, repo := w.Config(), w.Store().Git
+	if opts.Destination == "" && settings.Sync.Destination == "" {
+		if opts.Destination, err = e.askDestination(ctx, true); opts.Destination != "" {
+			confirm(&opts.Connect.Encrypt, false, "Encrypt them there? Without the key, nobody can get them back.")
+		}
+	}
+	if statuses, _ := agent.Statuses(ctx, repo); len(opts.Agents) == 0 {
+		for _, s := range statuses {
+			add := false
+			if s.Found && !s.Added && !s.Global {
+				confirm(&add, true, "Have %s save each turn, and start knowing the context?", s.Title)
+			}
+			if a, unknown := agent.Lookup(s.Name); add && unknown == nil {
+				opts.Agents = append(opts.Agents, a)
+			}
+		}
+	}
+	if tracked, _ := repo.Tracked(ctx, workspace.ToolFilePaths()...); len(tracked) > 0 && !settings.Tools.Shared {
+		confirm(&opts.Shared, false, "Write the context into the tracked %s, to be committed and shared?", showPaths(tracked))
+	}
+	if opts.LLM == "" && settings.LLM.Provider == "" && os.Getenv("GEMINI_API_KEY") != "" {
+		gemini := false
+		if confirm(&gemini, false, "Send redacted parts of this project to Gemini, to detect its context better?"); gemini {
+			opts.LLM = "gemini"
+		}
+	}
+	if !project.HasIgnoreFile(w) && !githook.Enabled(repo) {
+		confirm(&opts.IgnoreFile, false, "Write a commented %s, to say what checkpoints leave out?", workspace.IgnoreFile)
+	}
+	if !watch.Status(ctx, w).Running {
+		confirm(&opts.Watch, true, "Start the watcher, which saves as you edit?")
+	}
+	return err
+}

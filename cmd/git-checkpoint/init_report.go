@@ -1,0 +1,65 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/learn"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/project"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+func describeSetup(e *env, setup project.Setup) {
+	if i := slices.IndexFunc(setup.Facts, func(f learn.Fact) bool { return f.Written && f.Kind == "intent" }); i >= 0 {
+		e.notef("Detected the goal: %s", text.Shorten(text.Line(setup.Facts[i].Text), 200))
+	}
+	var written []string
+	for _, f := range setup.ToolFiles {
+		if f.Instead != "" {
+			e.notef("%s is tracked, so the context goes into %s", showPath(f.Path), showPath(f.Instead))
+		} else if f.State == "skipped" {
+			e.notef("Left %s alone (%s)", showPath(f.Path), f.Reason)
+		} else if !f.Refused() && f.State != "removed" {
+			written = append(written, showPath(f.Path))
+		}
+	}
+	if len(written) > 0 {
+		e.notef("The context is in %s", strings.Join(written, ", "))
+	} else {
+		e.hintf("'git checkpoint context set-intent <text>' tells AI tools the goal")
+	}
+}
+
+// describeProtection is how init ends: what is safe now, and what is not.
+func describeProtection(e *env, s project.State, skipped []refs.Skip) {
+	safe, unsafe := []string{"the files, staging and context as they are now"}, []string{}
+	row := func(protected bool, yes, no string) {
+		if protected {
+			safe = append(safe, yes)
+		} else {
+			unsafe = append(unsafe, no)
+		}
+	}
+	manager, onCommit := "", false
+	for _, h := range s.Hooks {
+		manager = cmp.Or(manager, h.Manager)
+		onCommit = onCommit || h.Name == githook.PostCommit && h.State == githook.Active
+	}
+	row(onCommit, "the same at each commit", "commits, while the post-commit hook is inactive")
+	row(s.Watcher.Running, "your edits, by the watcher", "edits between saves: 'git checkpoint start --background'")
+	row(len(s.Agents) > 0, "each turn of "+strings.Join(s.Agents, ", "), "an agent's turns: 'git checkpoint agent add <name>'")
+	if s.Destination == "" {
+		unsafe = append(unsafe, "against losing this machine: 'git checkpoint connect'")
+	} else {
+		row(s.AutoSync, "against losing this machine, by pushes to '"+text.Line(s.Destination)+"' in the background",
+			"against losing this machine, until you run 'git checkpoint push' (sync.auto is off)")
+	}
+	unsafe = slices.Concat(unsafe, describeSkips(skipped), []string{"files that git ignores"})
+	e.notef("\nProtected:\n  %s\nNot protected:\n  %s", strings.Join(safe, "\n  "), strings.Join(unsafe, "\n  "))
+	if manager != "" {
+		e.hintf("%s drops our hooks when it next writes its own; 'git checkpoint doctor --fix' puts them back", manager)
+	}
+}
