@@ -201,18 +201,32 @@ func (j *job) checkpoints(ctx context.Context) error {
 	return writeSeen(store, j.rules, clean)
 }
 
-// copies returns a clean copy of each checkpoint that holds something purged, by
-// the id of the original. In a preview they are not written, and have no ID.
-func (j *job) copies(ctx context.Context, checkpoints []refs.Checkpoint) (map[git.ID]*refs.Checkpoint, error) {
+func (j *job) unwanted() refs.Unwanted {
 	unwanted := refs.Unwanted{Paths: j.rules.Paths()}
 	if j.rules.HasTexts() {
 		unwanted.Text = j.rules.Scrub
 	}
+	return unwanted
+}
+
+// copies returns a clean copy of each checkpoint that holds something purged, by
+// the id of the original. In a preview they are not written, and have no ID.
+func (j *job) copies(ctx context.Context, checkpoints []refs.Checkpoint) (map[git.ID]*refs.Checkpoint, error) {
+	moves, err := j.cleanBases(ctx, checkpoints)
+	if err != nil {
+		return nil, err
+	}
 	snapshots := make([]refs.Snapshot, len(checkpoints))
 	for i, cp := range checkpoints {
 		snapshots[i] = cp.Snapshot
+		if base, moved := moves[cp.Base]; moved { // what the commits held is now staged
+			snapshots[i].Base = base
+			if snapshots[i].Index, err = j.w.Store().Git.Resolve(ctx, string(cp.Staged())+"^{tree}"); err != nil {
+				return nil, err
+			}
+		}
 	}
-	scrubbed, err := j.w.Store().Scrub(ctx, unwanted, snapshots...)
+	scrubbed, err := j.w.Store().Scrub(ctx, j.unwanted(), snapshots...)
 	if err != nil {
 		return nil, err
 	}
@@ -221,7 +235,7 @@ func (j *job) copies(ctx context.Context, checkpoints []refs.Checkpoint) (map[gi
 		clean := cp
 		clean.ID, clean.Ref, clean.Snapshot = "", "", scrubbed[i].Snapshot
 		clean.Message, clean.Session = j.rules.ScrubText(cp.Message), j.rules.ScrubText(cp.Session)
-		if len(scrubbed[i].Files) > 0 || clean.Label != cp.Label {
+		if len(scrubbed[i].Files) > 0 || clean.Label != cp.Label || clean.Base != cp.Base {
 			copies[cp.ID] = &clean
 		}
 		for _, path := range scrubbed[i].Files {

@@ -42,12 +42,13 @@ func Survivors(ctx context.Context, w *workspace.Workspace, target Target) ([]Su
 	synced := w.Config().Sync.Destination != ""
 
 	add(len(files) > 0, "worktree", "your own files, which a purge never changes; checkpoints leave out their changes while they hold it", files...)
-	add(len(history) > 0, "history", "the project's commits, which checkpoints rest on and take to the destination; 'git filter-repo' rewrites them", history...)
+	add(len(history) > 0, "history", "the project's commits, which checkpoints rest on and take to the destination; rewrite them, and purge again", history...)
 	add(len(history) == 0 && target.Text != "", "history", "older commits, other branches and the stash, which were not searched")
 	add(len(state) > 0, "state", "local state; edit or delete it", state...)
 	add(global != nil && string(j.note(global.Marshal())) != string(global.Marshal()), "global-notes",
 		"your global notes; 'git checkpoint context remove <id>' removes one")
-	add(true, "objects", "unreachable objects in this repository, until 'git gc --prune=now' (run it while no other git command does)")
+	add(true, "objects", "unreachable objects in this repository, until 'git gc --prune=now' (run it while no other git command does); "+
+		"your index and reflogs keep what was staged or committed")
 	add(strings.Contains(string(attributes), "filter=lfs"), "lfs", "git-lfs's local store, until 'git lfs prune'")
 	add(synced, "host", "the destination's unreachable objects, caches, old versions and backups, until its host clears them")
 	add(synced, "clones", "other machines, until each syncs and then runs 'git gc --prune=now'")

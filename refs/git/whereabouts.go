@@ -34,3 +34,19 @@ func (r *Repo) CommitsTouching(ctx context.Context, limit int, paths ...string) 
 	}
 	return commits[:min(len(commits), limit)], err
 }
+
+// OffBranches returns the parents of each commit that tips reach and no branch,
+// tag, remote-tracking branch or HEAD does.
+func (r *Repo) OffBranches(ctx context.Context, tips []ID) (map[ID][]ID, error) {
+	out, err := r.command(ctx, "rev-list", "--parents", "--ignore-missing", "--stdin", "--not", "--branches", "--tags", "--remotes", "HEAD", "--").
+		input(idLines(tips)).output()
+	parents := map[ID][]ID{}
+	for line := range strings.Lines(string(out)) {
+		var ids []ID
+		for id := range strings.FieldsSeq(line) {
+			ids = append(ids, ID(id))
+		}
+		parents[ids[0]] = ids[1:]
+	}
+	return parents, err
+}

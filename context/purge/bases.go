@@ -1,0 +1,81 @@
+package purge
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// cleanBases finds the checkpoints' bases that only checkpoints keep alive, and
+// whose history holds something purged: what is left when a secret is committed,
+// and the commit is then amended or reset. It maps each to its newest ancestor
+// that is clean or on a branch, which is the empty ID if there is none.
+func (j *job) cleanBases(ctx context.Context, checkpoints []refs.Checkpoint) (map[git.ID]git.ID, error) {
+	moves := map[git.ID]git.ID{}
+	var bases []git.ID
+	for _, cp := range checkpoints {
+		if cp.Base != "" && !slices.Contains(bases, cp.Base) {
+			bases = append(bases, cp.Base)
+		}
+	}
+	if len(bases) == 0 {
+		return moves, nil
+	}
+	parents, err := j.w.Store().Git.OffBranches(ctx, bases)
+	if err != nil {
+		return nil, err
+	}
+	tainted, err := j.dirtyCommits(ctx, parents)
+	if err != nil {
+		return nil, err
+	}
+	visited := map[git.ID]bool{}
+	var isTainted func(git.ID) bool
+	isTainted = func(commit git.ID) bool {
+		if !visited[commit] {
+			visited[commit] = true
+			tainted[commit] = tainted[commit] || slices.ContainsFunc(parents[commit], isTainted)
+		}
+		return tainted[commit]
+	}
+	for _, base := range bases {
+		for at := base; isTainted(at); moves[base] = at {
+			at = firstParent(parents, at)
+		}
+	}
+	return moves, nil
+}
+
+func firstParent(parents map[git.ID][]git.ID, commit git.ID) git.ID {
+	if len(parents[commit]) == 0 {
+		return ""
+	}
+	return parents[commit][0]
+}
+
+// dirtyCommits says which of the commits bring in something purged, in a file or a message.
+func (j *job) dirtyCommits(ctx context.Context, parents map[git.ID][]git.ID) (map[git.ID]bool, error) {
+	dirty, commits := map[git.ID]bool{}, slices.Collect(maps.Keys(parents))
+	if len(commits) == 0 {
+		return dirty, nil
+	}
+	snapshots := make([]refs.Snapshot, len(commits))
+	for i, commit := range commits {
+		snapshots[i] = refs.Snapshot{Base: firstParent(parents, commit), Tree: commit}
+	}
+	scrubbed, err := j.w.Store().Scrub(ctx, j.unwanted(), snapshots...)
+	if err != nil {
+		return nil, err
+	}
+	for i, commit := range commits {
+		dirty[commit] = len(scrubbed[i].Files) > 0
+	}
+	return dirty, j.w.Store().Git.ReadBlobs(ctx, commits, func(commit git.ID, data []byte) error {
+		_, inMessage := j.rules.Scrub(data)
+		dirty[commit] = dirty[commit] || inMessage
+		return nil
+	})
+}
