@@ -8,12 +8,14 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
 // project tells what the work is for and how far it has come.
 func (d *draft) project() {
 	v := d.Context
 	d.say(project, "Saved", "detail", rankSaved, d.saved()).least = shortWidth
+	d.say(project, "Resumed from", "detail", rankHigh, d.resumedFrom())
 	for _, warning := range d.Warnings {
 		d.say(project, "Warning", "warning", rankHigh, warning)
 	}
@@ -47,10 +49,24 @@ func (d *draft) project() {
 }
 
 func (d *draft) saved() string {
-	c := d.Checkpoint
-	if c.ID == "" {
+	if d.Checkpoint.ID == "" {
 		return "never; these are the files " + onBranch(d.Now.Branch)
 	}
+	return whenAndWhere(d.Checkpoint)
+}
+
+// resumedFrom tells where the work was saved, if it has only just come here. A
+// resume's message names the checkpoint that it took.
+func (d *draft) resumedFrom() string {
+	for _, c := range d.History {
+		if d.Checkpoint.Kind == refs.KindResume && strings.Contains(d.Checkpoint.Message, c.ID.Short()) {
+			return whenAndWhere(c)
+		}
+	}
+	return ""
+}
+
+func whenAndWhere(c refs.Checkpoint) string {
 	return fmt.Sprintf("%s %s%s, as %s", stamp(c.Time), onBranch(c.Branch), around(", machine ", clip(c.Machine, 40), ""), c.ID.Short())
 }
 

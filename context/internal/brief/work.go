@@ -21,6 +21,9 @@ func (d *draft) workingSet() {
 	d.say(workingSet, "Under way", "warning", rankHigh-2, around("a git ", d.Operation, ""))
 	d.drift()
 	d.changes("Uncommitted", rankHigh+3, d.Uncommitted)
+	if len(d.Uncommitted) == 0 {
+		d.say(workingSet, "Uncommitted", "", rankMiddle+4, "nothing")
+	}
 	d.changes("Changed by the last commit", rankMiddle+4, d.Committed)
 	d.savedMessages()
 	d.landmarks()

@@ -38,6 +38,12 @@ func Snippet(doc, query string, width int) string {
 			start, most = i, len(held)
 		}
 	}
+	// What the end of the text does not need goes to the words before the match.
+	rest := 0
+	for i := start; i < len(words); i++ {
+		rest += size(i)
+	}
+	lead = max(lead, width-rest)
 	for start > 0 && size(start-1) <= lead {
 		start--
 		lead -= size(start)
