@@ -41,6 +41,8 @@ context.yaml, and 'task' names that task.`,
 				} else if !e.printContext(c, task, w.Config().Context.Threshold) {
 					e.notef("Nothing is recorded yet")
 					e.hintf("'git checkpoint context set-intent <text>' states the goal; 'git checkpoint context refresh' detects it")
+				} else if len(c.Conflicts()) > 0 {
+					e.hintf("'git checkpoint context settle' drops the superseded values")
 				}
 			})
 		}

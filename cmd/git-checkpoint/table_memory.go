@@ -6,5 +6,5 @@ var memoryContextCommands = []command{
 	contextShowCmd, contextEditCmd, contextSummarizeCmd, contextWriteCmd,
 	setIntentCmd, setFocusCmd, addDecisionCmd, addConstraintCmd, addQuestionCmd, addSessionCmd,
 	addTodoCmd, startTodoCmd, doneTodoCmd, reopenTodoCmd,
-	contextConfirmCmd, contextRemoveCmd,
+	contextConfirmCmd, contextRemoveCmd, contextSettleCmd,
 }

@@ -193,6 +193,21 @@ func (c *Context) Scrub(by Author, f func(string) string) (changed bool, err err
 	return e.finish(c)
 }
 
+// Settle keeps the winner of every conflict, and drops the superseded values so
+// that no copy which this context has seen brings them back.
+func (c *Context) Settle(by Author) (changed bool, err error) {
+	e, err := c.editor(by)
+	if err != nil {
+		return false, err
+	}
+	for s, versions := range e.all {
+		if len(versions) > 1 {
+			e.replace(s, versions[0].value)
+		}
+	}
+	return e.finish(c)
+}
+
 // Rewrite applies f to every text of a stored context or record, superseded
 // ones too, and leaves the clocks. It returns data itself if f changes nothing.
 func Rewrite(data []byte, f func(string) string) ([]byte, error) {

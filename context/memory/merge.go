@@ -158,7 +158,7 @@ func (vs values) context() (*Context, error) {
 }
 
 // Conflict is a text that lost to one written elsewhere at the same time. It
-// goes when what it lost to is next changed.
+// goes when what it lost to is next changed, or by Settle.
 type Conflict struct {
 	Of   string `json:"of"` // the key, such as "intent" or "notes"
 	ID   string `json:"id"` // the item's; empty for a key that is no list

@@ -74,6 +74,16 @@ func mergeInto(c *memory.Context, others ...*memory.Context) (changed bool, err 
 	return true, nil
 }
 
+// SettleContext accepts the values that won where two machines changed the same
+// thing, and returns the superseded ones, which it drops.
+func (w *Workspace) SettleContext(ctx context.Context) (dropped []memory.Conflict, err error) {
+	_, err = w.rewriteContext(ctx, func(c *memory.Context, by memory.Author) (bool, error) {
+		dropped = c.Conflicts()
+		return c.Settle(by)
+	})
+	return dropped, err
+}
+
 // ScrubContext applies scrub to every text of the live context, in a way that no
 // merge of an older copy takes back.
 func (w *Workspace) ScrubContext(ctx context.Context, scrub func(string) string) error {
