@@ -57,6 +57,7 @@ func (r *watcher) save(ctx context.Context, mayLearn bool) (made bool, err error
 	}
 	began := time.Now()
 	saved, err := backup.Save(ctx, r.w, workspace.SaveOptions{Kind: refs.KindAuto})
+	r.worked = time.Now()
 	if err != nil {
 		r.failed("cannot save", err)
 		return false, err

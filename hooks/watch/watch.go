@@ -38,6 +38,7 @@ type watcher struct {
 	schedule        schedule
 	senses          senses
 	saved           refs.Snapshot // the last checkpoint's
+	worked          time.Time     // when it last saved; zero after shrink
 	learner         learner
 	record, written record
 }
@@ -146,6 +147,7 @@ func (r *watcher) loop(ctx context.Context, done <-chan struct{}) (ending string
 			r.sense(ctx)
 			r.saveIfDue(ctx)
 			r.publish()
+			r.shrink()
 			timer.Reset(r.sleep())
 		}
 	}
@@ -161,6 +163,15 @@ func (r *watcher) sleep() time.Duration {
 		sleep = min(sleep, time.Until(r.senses.nextPoll))
 	}
 	return sleep
+}
+
+// shrink gives the system back the memory that the last work took. Left to
+// itself, an idle program keeps it for minutes.
+func (r *watcher) shrink() {
+	if !r.worked.IsZero() && time.Since(r.worked) > heartbeat/2 && !r.schedule.pending() {
+		r.worked = time.Time{}
+		debug.FreeOSMemory()
+	}
 }
 
 func (r *watcher) gone() bool {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"flag"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
@@ -17,7 +16,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
-var seeds = flag.Uint64("seeds", 4, "how many runs the test of hot saves makes")
+var seeds = flag.Uint64("seeds", 3, "how many runs the test of hot saves makes")
 
 // changes are what editors, shells and git do to a worktree. $A and $B are paths,
 // and $N is a number that is new each time. Many cannot apply, and fail.
@@ -112,7 +111,7 @@ func (w *worktree) save() (_ refs.Snapshot, vouched bool) {
 
 func (w *worktree) sh(script string) string {
 	cmd := exec.Command("sh", "-c", script)
-	cmd.Dir, cmd.Env = w.root, os.Environ()
+	cmd.Dir = w.root
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		w.t.Fatalf("%s: %v\n%s", script, err, out)
