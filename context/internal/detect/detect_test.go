@@ -111,6 +111,7 @@ func TestGoalIsTheSentenceThatDefinesTheProject(t *testing.T) {
 		"release":      {"This is the App 2.1 source distribution.", ""},
 		"lead-in":      {"# App\n\nThe app package contains:\n\n- a list", ""},
 		"clause":       {"# App\n\nTells you what is missing from the fridge.", "Tells you what is missing from the fridge."},
+		"pasted":       {"#\u00a0App\n\n\x1b[1mA price\u00a0list by the ㎡.\x1b[0m", "A price list by the ㎡."},
 		"chinese":      {"# App\n\n一个共享的购物清单。它很快。", "一个共享的购物清单。"},
 		"template":     {"# React + Vite\n\nThis template provides a minimal setup to get React working in Vite.", ""},
 		"only usage":   {"# App\n\n## Usage\n\nA flag turns on the colours.", ""},

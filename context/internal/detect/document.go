@@ -3,6 +3,8 @@ package detect
 import (
 	"slices"
 	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 
 // block is a heading, paragraph or list item of a document.
@@ -41,6 +43,7 @@ func blank(s string) string { return strings.Repeat("\n", strings.Count(s, "\n")
 // parseDocument reads Markdown, reStructuredText, AsciiDoc or plain text. It
 // leaves out code, tables, comments and front matter.
 func parseDocument(s string) []block {
+	s = strings.ReplaceAll(text.Printable(s), "\u00a0", " ")
 	s = hidden().ReplaceAllStringFunc(frontMatter().ReplaceAllStringFunc(s, blank), blank)
 	var d document
 	for line := range strings.SplitSeq(s, "\n") {

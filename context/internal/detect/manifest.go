@@ -23,7 +23,10 @@ type manifest struct {
 	dependencies      []string
 }
 
-const weightDeclared = 0.9
+const (
+	weightDeclared  = 0.9
+	maxDependencies = 1000
+)
 
 func (e *Evidence) readManifests(root []string) {
 	for _, format := range []struct {
@@ -66,7 +69,7 @@ func (e *Evidence) claimManifest(file, s string, m manifest) {
 		})
 	}
 	var known []string
-	for _, dependency := range m.dependencies {
+	for _, dependency := range m.dependencies[:min(len(m.dependencies), maxDependencies)] {
 		e.needs[dependency] = at(file, lineOf(s, dependency))
 		if name := notable(dependency); name != "" && !slices.Contains(known, name) {
 			known = append(known, name)

@@ -42,7 +42,7 @@ func plain(s string) string {
 		s = emphasis().ReplaceAllString(s, "$1$2$3$4")
 	}
 	return text.Line(strings.Map(func(r rune) rune {
-		if r > 0x2122 && unicode.Is(unicode.So, r) || r == 0xfe0f || r == 0x200d {
+		if (r > 0x2122 && r < 0x2c00 || r >= 0x1f000) && unicode.Is(unicode.So, r) || r == 0xfe0f || r == 0x200d {
 			return -1
 		}
 		return r

@@ -101,6 +101,7 @@ func (e *Evidence) claimLog(file, s string) {
 			starts = append(starts, i)
 		}
 	}
+	starts = starts[max(0, len(starts)-maxRecords):]
 	for n, start := range slices.Backward(starts) {
 		end, lastLine := len(blocks), len(lines)
 		if n+1 < len(starts) {
