@@ -23,10 +23,15 @@ func TestWindsurfSavesAndLeavesAResumeFile(t *testing.T) {
 	c.matches(c.read("RESUME.md"), "the jitter")
 	c.matches(c.git("status", "--porcelain"), "^ M a.txt$")
 
+	c.ck("config", "handoff.resume_file", "false")
+	c.sh("test ! -e RESUME.md && ! grep RESUME .git/info/exclude")
+	c.ck("config", "handoff.resume_file", "true")
+
 	// A file of that name that is the user's own stays as it is.
 	c.write("RESUME.md", "My career so far\n")
 	c.ck("save", "-m", "mine")
 	c.matches(c.read("RESUME.md"), "^My career so far\n$")
+	c.matches(c.git("status", "--porcelain"), `\?\? RESUME\.md`)
 }
 
 func TestTheSkillsCommandsWorkAsWritten(t *testing.T) {

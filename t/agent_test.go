@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -35,12 +36,16 @@ func TestAgentHooksSaveEachTurnOnceHoweverOftenTheyFire(t *testing.T) {
 func TestEachAgentSaveCanBeTurnedOff(t *testing.T) {
 	t.Parallel()
 	c := newChat(t)
-	c.ck("config", "agent.save_on", "failure")
-	for _, name := range []string{"UserPromptSubmit", "Stop", "PreCompact", "SessionEnd", "StopFailure"} {
+	settings := []string{"prompt", "turn", "compact", "failure", "end"}
+	for i, name := range []string{"UserPromptSubmit", "Stop", "PreCompact", "StopFailure", "SessionEnd"} {
 		c.write("a.txt", name)
-		c.fire(name, "prompt", "Only this")
+		before := c.saved()
+		c.ck("config", "agent.save_on", strings.Join(slices.Concat(settings[:i], settings[i+1:]), ","))
+		c.fire(name)
+		c.matches(c.saved(), "^"+before+"$")
+		c.with("GIT_CHECKPOINT_AGENT_SAVE_ON="+settings[i]).input(c.event(name)).ck("hook", "claude")
+		c.matches(c.saved(), "^"+before+"[^\n]+\n$")
 	}
-	c.matches(c.saved(), "^turn Only this\n$")
 }
 
 func TestAFailureAndAnEndArePushedAtOnce(t *testing.T) {

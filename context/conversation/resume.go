@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
@@ -25,6 +26,12 @@ func UpdateResumeFile(ctx context.Context, w *workspace.Workspace) error {
 	if !w.Config().Handoff.ResumeFile {
 		return RemoveResumeFile(ctx, w)
 	}
+	// Of two writers at once, the one with the older brief must not come last.
+	unlock, err := disk.Lock(ctx, filepath.Join(w.Store().WorktreeDir, "resume-file.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	repo := w.Store().Git
 	old, ours := readResumeFile(w)
 	tracked, err := repo.Tracked(ctx, resumeFile)
@@ -50,7 +57,7 @@ func UpdateResumeFile(ctx context.Context, w *workspace.Workspace) error {
 func RemoveResumeFile(ctx context.Context, w *workspace.Workspace) error {
 	repo := w.Store().Git
 	if old, ours := readResumeFile(w); !ours || old == "" {
-		return nil
+		return repo.Unhide(ctx, resumeFile)
 	}
 	if tracked, err := repo.Tracked(ctx, resumeFile); err != nil || len(tracked) > 0 {
 		return err

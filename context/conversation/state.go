@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// CacheFolder, in a worktree's state folder, holds how far each conversation
+	// CacheFolder is in a worktree's state folder, and holds how far each conversation
 	// has been read. Its text is redacted, and it can be deleted at any time.
 	CacheFolder = "conversations"
 

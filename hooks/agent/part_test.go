@@ -118,6 +118,15 @@ func FuzzSettings(f *testing.F) {
 	})
 }
 
+func FuzzCodexSettings(f *testing.F) {
+	f.Add("model = 'x' # mine\n\n[mcp_servers.other]\nargs = [\n  ['a'],\n]\n")
+	f.Fuzz(func(t *testing.T, before string) {
+		if _, err := codex.server.add(before, launch{}, &made{}); err == nil && !strings.Contains(before, "checkpoint") && !strings.Contains(before, `\`) {
+			roundTrip(t, codex.server, before)
+		}
+	})
+}
+
 func FuzzEvent(f *testing.F) {
 	f.Add([]byte(`{"hook_event_name":"stop","cursor_version":"1","workspace_roots":["/w"],"status":"error"}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
