@@ -33,16 +33,16 @@ only what a flag names. It can be run again; 'uninstall' takes it all out.`,
 	group:    groupSetup,
 	complete: map[string]completer{"agent": completeAgents, "dest": completeDestinations, "provider": completeProviders},
 	bind: func(fs *pflag.FlagSet) action {
-		var opts project.InitOptions
-		fs.StringVar(&opts.Destination, "remote", "", "back checkpoints up to this `dest`, as 'connect' does")
-		fs.BoolVar(&opts.Connect.Encrypt, "encrypt", false, "encrypt all that goes there")
+		var opts initChoices
+		fs.StringVar(&opts.destination, "remote", "", "back checkpoints up to this `dest`, as 'connect' does")
+		fs.BoolVar(&opts.encrypt, "encrypt", false, "encrypt all that goes there")
 		agents := fs.StringSlice("agent", nil, "set this `agent` up; can be repeated")
 		fs.BoolVar(&opts.Shared, "shared", false, "write the context into tracked tool files too")
 		fs.StringVar(&opts.LLM, "llm", "", "detect context with a model of this `provider`: gemini or openai")
 		fs.BoolVar(&opts.Watch, "start", false, "start the watcher")
 		yes := fs.BoolP("yes", "y", false, "ask nothing")
 		return func(ctx context.Context, e *env, _ []string) error {
-			if opts.Destination == "" && (opts.Connect.Encrypt || fs.Changed("remote")) {
+			if opts.destination == "" && (opts.encrypt || fs.Changed("remote")) {
 				return usageErrorf("name a destination with '--remote'")
 			}
 			for _, name := range *agents {
@@ -64,6 +64,12 @@ only what a flag names. It can be run again; 'uninstall' takes it all out.`,
 	},
 }
 
+type initChoices struct {
+	project.InitOptions
+	destination string
+	encrypt     bool
+}
+
 func completeProviders(context.Context, *env) []string { return []string{"gemini", "openai"} }
 
 type initJSON struct {
@@ -79,7 +85,7 @@ type initJSON struct {
 	Watcher    watch.State          `json:"watcher"`
 }
 
-func initProject(ctx context.Context, e *env, opts project.InitOptions, ask bool) error {
+func initProject(ctx context.Context, e *env, opts initChoices, ask bool) error {
 	w, err := e.workspace(ctx)
 	var discard func()
 	if errors.Is(err, git.ErrNotRepository) {
@@ -90,20 +96,20 @@ func initProject(ctx context.Context, e *env, opts project.InitOptions, ask bool
 	if err == nil && ask {
 		err = askInit(ctx, e, w, &opts)
 	}
-	var setup project.Setup
-	if err == nil {
-		if opts.Connect.Options = e.remoteOptions(ctx); opts.Destination == "" || opts.Connect.Ask == nil {
-			e.progress("Setting up") // it would write over git's own questions
-		}
-		setup, err = project.Init(ctx, w, opts)
-	}
-	if setup.Connection != nil {
-		e.describeConnection(*setup.Connection, false)
+	var connection *remote.Connection
+	if err == nil && opts.destination != "" {
+		connection = new(remote.Connection)
+		*connection, err = e.connect(ctx, w, opts.destination, opts.encrypt, false)
 	}
 	if err != nil {
-		if discard != nil && setup.Workspace == nil && setup.Connection == nil {
+		if discard != nil {
 			discard()
 		}
+		return err
+	}
+	e.progress("Setting up")
+	setup, err := project.Init(ctx, w, opts.InitOptions)
+	if err != nil {
 		return err
 	}
 	w, e.opened = setup.Workspace, setup.Workspace
@@ -113,7 +119,7 @@ func initProject(ctx context.Context, e *env, opts project.InitOptions, ask bool
 	}
 	result := initJSON{
 		Root: w.Root(), Created: discard != nil, Checkpoint: report.Of(setup.Saved.Checkpoint), Skipped: orEmpty(setup.Saved.Skipped),
-		Connection: setup.Connection, Hooks: state.Hooks, Facts: orEmpty(setup.Facts), ToolFiles: orEmpty(setup.ToolFiles),
+		Connection: connection, Hooks: state.Hooks, Facts: orEmpty(setup.Facts), ToolFiles: orEmpty(setup.ToolFiles),
 		Agents: []agentReportJSON{}, Watcher: state.Watcher,
 	}
 	if result.Created {

@@ -13,16 +13,16 @@ import (
 )
 
 // askInit asks about what is neither given by a flag nor set up already.
-func askInit(ctx context.Context, e *env, w *workspace.Workspace, opts *project.InitOptions) (err error) {
+func askInit(ctx context.Context, e *env, w *workspace.Workspace, opts *initChoices) (err error) {
 	confirm := func(answer *bool, fallback bool, format string, args ...any) {
 		if err == nil && !*answer {
 			*answer, err = e.confirm(ctx, fmt.Sprintf(format, args...), fallback)
 		}
 	}
 	settings, repo := w.Config(), w.Store().Git
-	if opts.Destination == "" && settings.Sync.Destination == "" {
-		if opts.Destination, err = e.askDestination(ctx, true); opts.Destination != "" {
-			confirm(&opts.Connect.Encrypt, false, "Encrypt them there? Without the key, nobody can get them back.")
+	if opts.destination == "" && settings.Sync.Destination == "" {
+		if opts.destination, err = e.askDestination(ctx, true); opts.destination != "" {
+			confirm(&opts.encrypt, false, "Encrypt them there? Without the key, nobody can get them back.")
 		}
 	}
 	if statuses, _ := agent.Statuses(ctx, repo); len(opts.Agents) == 0 {

@@ -18,9 +18,17 @@ func (e *env) diffFlags() []string {
 // be applied, and made harmless for a terminal.
 func (e *env) patchWriter() io.Writer {
 	if e.terminal() {
-		return &tamed{to: e.stdout}
+		return &tamed{to: results{e}}
 	}
-	return e.stdout
+	return results{e}
+}
+
+// results writes through printf, so that a reader who leaves early is no failure of git's.
+type results struct{ e *env }
+
+func (r results) Write(p []byte) (int, error) {
+	r.e.printf("%s", p)
+	return len(p), nil
 }
 
 // tamed passes whole lines on with control characters as ^X, but for the escape

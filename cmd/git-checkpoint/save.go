@@ -8,6 +8,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/report"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/hooks/project"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
@@ -47,6 +48,9 @@ func save(ctx context.Context, e *env, opts workspace.SaveOptions) error {
 		return err
 	}
 	e.warnSkipped(saved.Skipped)
+	if err := project.SyncFailure(w); err != nil {
+		e.warn(err)
+	}
 	if !saved.New {
 		e.notef("Nothing new since %s", e.mention(saved.Checkpoint))
 	}

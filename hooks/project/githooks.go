@@ -35,8 +35,11 @@ func PostCommit(ctx context.Context, w *workspace.Workspace) error {
 		subject, _, _ := strings.Cut(message, "\n\n")
 		opts.Message = text.Line(text.Decode([]byte(subject)))
 	}
-	_, err := backup.Save(ctx, w, opts)
-	return err
+	if _, err := backup.Save(ctx, w, opts); err != nil {
+		return err
+	}
+	warn(w, SyncFailure(w))
+	return nil
 }
 
 // IsNewWorktree tells a new worktree by the first argument of post-checkout.

@@ -20,7 +20,6 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
-	"github.com/git-checkpoint/git-checkpoint/sync/remote"
 )
 
 // Create makes a repository of the current folder, which is in none. Discard
@@ -52,36 +51,25 @@ func sameFolder(a, b string) bool {
 // InitOptions are the user's choices. The zero value turns nothing optional on,
 // and nothing off that is on.
 type InitOptions struct {
-	Destination string
-	Connect     remote.ConnectOptions
-	Agents      []*agent.Agent
-	Shared      bool   // write the context into tracked files too
-	LLM         string // a provider
-	Watch       bool
-	IgnoreFile  bool // write a commented .checkpointignore, unless there is one
+	Agents     []*agent.Agent
+	Shared     bool   // write the context into tracked files too
+	LLM        string // a provider
+	Watch      bool
+	IgnoreFile bool // write a commented .checkpointignore, unless there is one
 }
 
 // Setup is what Init did.
 type Setup struct {
-	Workspace  *workspace.Workspace // with the new settings
-	Connection *remote.Connection   // nil unless a destination was given
-	Facts      []learn.Fact
-	ToolFiles  []workspace.ToolFile
-	Agents     []agent.Report
-	Saved      workspace.Saved
+	Workspace *workspace.Workspace // with the new settings
+	Facts     []learn.Fact
+	ToolFiles []workspace.ToolFile
+	Agents    []agent.Report
+	Saved     workspace.Saved
 }
 
-// Init sets a project up, and can be repeated. It first connects, so a
-// destination that does not work changes nothing and gives the zero Setup. A
-// part that the first checkpoint does not need only warns when it fails.
+// Init sets a project up, and can be repeated. A part that the first checkpoint
+// does not need only warns when it fails.
 func Init(ctx context.Context, w *workspace.Workspace, opts InitOptions) (setup Setup, err error) {
-	if opts.Destination != "" {
-		connection, err := remote.Connect(ctx, w, opts.Destination, opts.Connect)
-		if err != nil {
-			return Setup{}, err
-		}
-		setup.Connection = &connection
-	}
 	if err := storeChoices(w, opts); err != nil {
 		return setup, err
 	}
