@@ -21,7 +21,7 @@ type Exported struct {
 	File        string   `json:"file"`
 	Checkpoints int      `json:"checkpoints"`
 	Bytes       int64    `json:"bytes"`
-	Needs       []git.ID `json:"needs"`   // commits that its reader must have: where a shallow clone ends
+	Needs       []git.ID `json:"needs"` // commits that its reader must have: where a shallow clone ends
 }
 
 // Export writes every checkpoint, with its notes and the history below it, as a

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -9,14 +10,18 @@ import (
 
 // IsBundle reports whether a regular file starts as a bundle does.
 func IsBundle(file string) bool {
+	head := bundleHead(file)
+	return strings.HasPrefix(head, "# v2 git bundle\n") || strings.HasPrefix(head, "# v3 git bundle\n")
+}
+
+func bundleHead(file string) string {
 	f, err := os.Open(file)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer func() { _ = f.Close() }()
-	head := make([]byte, len("# v2 git bundle\n"))
-	_, _ = io.ReadFull(f, head)
-	return string(head) == "# v2 git bundle\n" || string(head) == "# v3 git bundle\n"
+	head, _ := io.ReadAll(io.LimitReader(f, 128))
+	return string(head)
 }
 
 // WriteBundle writes a bundle of the named refs with all that they reach, short
@@ -34,6 +39,10 @@ func (r *Repo) WriteBundle(ctx context.Context, w io.Writer, refs []string, assu
 // ReadBundle stores a bundle's objects and returns its refs, without creating
 // them. It fails unless all that they reach is then here.
 func (r *Repo) ReadBundle(ctx context.Context, file string) ([]Ref, error) {
+	// Git would call the pack corrupt.
+	if strings.Contains(bundleHead(file), "\n@object-format=sha256\n") != r.SHA256 {
+		return nil, errors.New("of the bundle and this repository, one has SHA-1 ids and the other SHA-256")
+	}
 	out, err := r.command(ctx, "bundle", "unbundle", file).output()
 	if err != nil {
 		return nil, err
