@@ -109,7 +109,8 @@ func (r *Repo) connected(ctx context.Context, commits []ID) ([]ID, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	args := []string{"--objects", "--quiet", "--not", "--all"}
+	// Loading every checkpoint would cost more than walking what they could vouch for.
+	args := []string{"--objects", "--quiet", "--not", "--branches", "--remotes", "--tags"}
 	if r.IsPartial() {
 		args = append(args, "--missing=allow-promisor")
 	}

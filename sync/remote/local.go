@@ -94,12 +94,13 @@ func (l *link) describe(ctx context.Context, local localState, sending []git.Ref
 	}
 	var withExtra []git.ID
 	tipped := map[line]bool{}
-	for i, cp := range checkpoints {
+	for _, cp := range checkpoints {
 		at := line{cp.Writer, cp.Worktree}
-		tip := cp.Kind != refs.KindSafety && !tipped[at]
-		if tipped[at] = tipped[at] || tip; !tip && i >= recentPoints {
+		tip := !tipped[at]
+		if cp.Kind == refs.KindSafety || !tip && len(out.Manifest.Points) >= recentPoints {
 			continue
 		}
+		tipped[at] = true
 		point, err := l.point(ctx, cp)
 		if err != nil {
 			return out, err
@@ -139,7 +140,7 @@ func (l *link) worthReading(sending []git.Ref) []git.ID {
 	}
 	var ids []git.ID
 	for i, ref := range sending {
-		if i < recentPoints || !known[ref.ID] || l.journal.Points == nil {
+		if i == 0 || !known[ref.ID] || l.journal.Points == nil {
 			ids = append(ids, ref.ID)
 		}
 	}
@@ -156,6 +157,11 @@ func (l *link) point(ctx context.Context, cp refs.Checkpoint) (wire.Point, error
 	}
 	if l.settings.Get("branch."+cp.Branch+".remote") == "origin" {
 		point.Upstream = l.settings.Get("branch." + cp.Branch + ".merge")
+		if tracked, _ := l.repo.Resolve(ctx, trackingRef(point.Upstream)); tracked == cp.Base {
+			point.Pushed = tracked
+		} else {
+			point.Pushed, _ = l.repo.MergeBase(ctx, tracked, cp.Base) // it only spares a fetch
+		}
 	}
 	if cp.Base == "" || cp.Index != "" || cp.Extra != "" {
 		return point, nil
@@ -167,6 +173,10 @@ func (l *link) point(ctx context.Context, cp refs.Checkpoint) (wire.Point, error
 	unpushed, _, err := l.repo.Commits(ctx, git.Span{Tips: []git.ID{cp.Base}}, "origin", 1)
 	point.Idle = len(unpushed) == 0
 	return point, err
+}
+
+func trackingRef(upstream string) string {
+	return "refs/remotes/origin/" + strings.TrimPrefix(upstream, "refs/heads/")
 }
 
 func pointOf(cp refs.Checkpoint) wire.Point {

@@ -182,15 +182,33 @@ func (r *resumption) intoFolder(ctx context.Context) (err error) {
 	if err := r.take(ctx, l, point); err != nil || r.DryRun {
 		return err
 	}
+	r.fetchResults(ctx, l)
 	shallow, err := l.repo.Shallow()
 	r.done.Shallow = len(shallow) > 0
 	return errors.Join(err, r.settle(ctx, l))
+}
+
+// fetchResults gets the last few earlier checkpoints that commands were run on,
+// so that the first brief knows what fails. A pull gets any that this does not.
+func (r *resumption) fetchResults(ctx context.Context, l *link) {
+	ledger, _ := l.w.Ledger(ctx)
+	points := slices.DeleteFunc(r.project.points(), func(p wire.Point) bool {
+		return len(ledger[p.ID].Runs) == 0 || !p.Time.Before(r.done.From.Time) || p.Pack != "" && !l.journal.Read[p.Pack]
+	})
+	for _, point := range points[:min(len(points), 3)] {
+		if _, delivery, err := r.fetch(ctx, l, point.ID); err == nil {
+			_ = l.merge(ctx, *delivery)
+		}
+	}
 }
 
 func (r *resumption) intoClone(ctx context.Context, w *workspace.Workspace) error {
 	l, err := newLink(w, r.d, r.d.Store.Place().Spec)
 	if err != nil {
 		return err
+	}
+	if operation := l.repo.Operation(); operation != "" {
+		return advice.With(fmt.Errorf("a %s is under way here", operation), "finish it or abort it, then resume again")
 	}
 	if err := r.findProject(ctx, l.project, originOf(l.repo, l.settings)); err != nil {
 		return err
@@ -256,7 +274,7 @@ func (r *resumption) choosePoint(seen []wire.Step, writer, branch string, blank 
 	switch {
 	case r.Checkpoint != "":
 	case blank && r.Ask != nil:
-		earlier := slices.DeleteFunc(points, func(p wire.Point) bool { return p.ID == chosen.ID || p.Kind == string(refs.KindSafety) })
+		earlier := slices.DeleteFunc(points, func(p wire.Point) bool { return p.ID == chosen.ID })
 		chosen, err = askPoint(r.Ask, append([]wire.Point{chosen}, earlier...))
 	case blank || len(open) == 1: // an empty folder has nothing to lose by the newest
 	case r.Ask != nil:
@@ -286,9 +304,9 @@ func (r *resumption) take(ctx context.Context, l *link, point wire.Point) error 
 	if err != nil {
 		return err
 	}
-	upstream, goal := point.Upstream, point.Goal
+	described := point
 	point = pointOf(cp)
-	point.Goal = goal
+	point.Goal = described.Goal
 	r.done.From, r.done.Skipped = publicPoint(point), cp.Skipped
 	if blank && !r.DryRun {
 		if err := addOrigin(ctx, l, r.project.Origin); err != nil {
@@ -310,10 +328,25 @@ func (r *resumption) take(ctx context.Context, l *link, point wire.Point) error 
 	if delivery != nil {
 		err = errors.Join(err, l.merge(ctx, *delivery))
 	}
-	if join.created && strings.HasPrefix(upstream, "refs/heads/") && (l.settings.Get("remote.origin.url") != "" || blank && isPlainURL(r.project.Origin)) {
-		err = errors.Join(err, l.repo.SetConfig(ctx, "branch."+cp.Branch+".remote", "origin"), l.repo.SetConfig(ctx, "branch."+cp.Branch+".merge", upstream))
+	if join.created && (l.settings.Get("remote.origin.url") != "" || blank && isPlainURL(r.project.Origin)) {
+		err = errors.Join(err, l.follow(ctx, cp.Branch, described, blank))
 	}
 	return err
+}
+
+// follow gives a new branch its upstream, and in a new repository what is known of that.
+func (l *link) follow(ctx context.Context, branch string, point wire.Point, blank bool) error {
+	if !strings.HasPrefix(point.Upstream, "refs/heads/") || !l.repo.IsRefName(ctx, point.Upstream) {
+		return nil
+	}
+	err := errors.Join(l.repo.SetConfig(ctx, "branch."+branch+".remote", "origin"), l.repo.SetConfig(ctx, "branch."+branch+".merge", point.Upstream))
+	if err != nil || !blank || point.Pushed == "" {
+		return err
+	}
+	if here, err := l.repo.Connected(ctx, []git.ID{point.Pushed}); err != nil || len(here) == 0 {
+		return err
+	}
+	return l.repo.UpdateRefs(ctx, git.RefUpdate{Name: trackingRef(point.Upstream), New: point.Pushed, Force: true})
 }
 
 // fetch gets one checkpoint. Its delivery, unless nil, is still to be merged.

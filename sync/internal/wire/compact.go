@@ -112,6 +112,9 @@ func (sh *shipment) keepFirst(n int) {
 
 func (sh *shipment) findAbsent(ctx context.Context) error {
 	bases := sh.bases()
+	if !slices.ContainsFunc(bases, func(id git.ID) bool { _, looked := sh.absent[id]; return !looked }) {
+		return nil
+	}
 	here, err := sh.repo.Connected(ctx, bases)
 	sh.absent = map[git.ID]bool{}
 	for _, id := range bases {

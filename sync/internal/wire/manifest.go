@@ -53,6 +53,7 @@ type Point struct {
 	Tip      bool      `json:"tip,omitempty"`      // its worktree's last, not counting safety checkpoints
 	Idle     bool      `json:"idle,omitempty"`     // it holds nothing that origin lacks
 	Upstream string    `json:"upstream,omitempty"` // the ref of origin that Branch follows
+	Pushed   git.ID    `json:"pushed,omitempty"`   // the newest of its commits that Upstream has
 	Pack     string    `json:"pack,omitempty"`     // the last pack that it needs
 }
 
@@ -111,7 +112,7 @@ func parseManifest(r io.Reader) (Manifest, error) {
 	}
 	ok := m.Version > 0 && IsName(m.Project) && IsName(m.Writer) && (m.Format == "sha1" || m.Format == "sha256")
 	for _, point := range m.Points {
-		ok = ok && isID(point.ID)
+		ok = ok && isID(point.ID) && (point.Pushed == "" || isID(point.Pushed))
 	}
 	for _, steps := range m.Steps {
 		for _, step := range steps {

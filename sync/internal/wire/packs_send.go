@@ -20,6 +20,9 @@ const (
 	// maxBridge is how many commits are sent to join new work to what is stored,
 	// before a new base is the smaller thing to send.
 	maxBridge = 500
+	// maxKnown is how many stored checkpoints, beside each worktree's last, a new
+	// pack may lean on. Git loads them all, so more would make each push slower.
+	maxKnown = 32
 	// splitAbove is the size from which older checkpoints get a pack of their
 	// own, so that the newest can be resumed without them.
 	splitAbove = 256 << 10
@@ -85,14 +88,20 @@ func (sh *shipment) bases() []git.ID {
 // span is what tips add to the packs so far. The newest checkpoints come first
 // among the known commits, since git looks for deltas only in the first few.
 func (sh *shipment) span(tips ...git.ID) git.Span {
-	known := slices.DeleteFunc(idsOf(sh.out.Checkpoints), func(id git.ID) bool { return sh.placed[id] == "" })
-	var borrowed []git.ID
-	for _, point := range sh.lent {
-		if sh.placed[point] != "" {
-			borrowed = append(borrowed, point)
+	placed := func(ids []git.ID) []git.ID {
+		return slices.DeleteFunc(ids, func(id git.ID) bool { return sh.placed[id] == "" })
+	}
+	own, likely := placed(idsOf(sh.out.Checkpoints)), slices.Clone(sh.lent)
+	for _, steps := range sh.out.Manifest.Steps {
+		likely = append(likely, steps[len(steps)-1].ID)
+	}
+	for _, point := range sh.out.Manifest.Points {
+		if point.Tip {
+			likely = append(likely, point.ID)
 		}
 	}
-	known = distinct(slices.Concat(known[:min(len(known), 3)], borrowed, known, slices.Sorted(maps.Keys(sh.placed))))
+	known := distinct(slices.Concat(own[:min(len(own), 3)], placed(likely), own, slices.Sorted(maps.Keys(sh.placed))))
+	known = known[:min(len(known), maxKnown+len(likely))]
 	for _, id := range slices.Clone(known) {
 		known = append(known, sh.out.Sides[id]...)
 	}
