@@ -2,6 +2,7 @@ package t
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"strings"
@@ -12,7 +13,8 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
-// BenchmarkHandoff times a brief with its cache, after an edit, and with no cache.
+// BenchmarkHandoff times a brief with its cache, after an edit, after a file is
+// added, and with no cache.
 func BenchmarkHandoff(b *testing.B) {
 	for _, tr := range []tree{smallTree, mediumTree, largeTree} {
 		b.Run(tr.name, func(b *testing.B) {
@@ -28,6 +30,7 @@ func BenchmarkHandoff(b *testing.B) {
 			baseline := s.baseline()
 			b.Run("cached", func(b *testing.B) { turnAbout(b, nil, baseline, brief) })
 			b.Run("edited", func(b *testing.B) { turnAbout(b, edit, baseline, brief) })
+			b.Run("added", func(b *testing.B) { turnAbout(b, func() { s.write("new-"+rand.Text(), "") }, baseline, brief) })
 			b.Run("first", func(b *testing.B) { turnAbout(b, s.dropCache, baseline, brief) })
 		})
 	}

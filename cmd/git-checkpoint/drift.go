@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/insight"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 )
 
 var driftCmd = command{
@@ -27,7 +28,7 @@ It changes nothing.`,
 			if err != nil {
 				return err
 			}
-			d, err := insight.Drift(ctx, w, cmp.Or(args...))
+			d, err := insight.Drift(ctx, backup.Hot(w), cmp.Or(args...))
 			if err != nil {
 				return err
 			}

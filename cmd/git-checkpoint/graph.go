@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/insight"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 )
 
 var graphCmd = command{
@@ -46,7 +47,7 @@ func graph(ctx context.Context, e *env, args []string, format string) error {
 	if len(args) > 0 {
 		path = cmp.Or(path, ".")
 	}
-	g, err := insight.Graph(ctx, w, path)
+	g, err := insight.Graph(ctx, backup.Hot(w), path)
 	if err != nil {
 		return err
 	}

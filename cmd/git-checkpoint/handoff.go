@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 )
 
 var handoffCmd = command{
@@ -57,7 +58,7 @@ func handoff(ctx context.Context, e *env, opts workspace.HandoffOptions, raw boo
 	if opts.Checkpoint == "" {
 		conversation.CatchUp(ctx, w)
 	}
-	b, err := w.Handoff(ctx, opts)
+	b, err := backup.Hot(w).Handoff(ctx, opts)
 	if err != nil {
 		return err
 	}

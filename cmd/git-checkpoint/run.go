@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/insight"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -40,7 +41,8 @@ func runAndRecord(ctx context.Context, e *env, args []string) error {
 	if e.json {
 		c.Stdout = e.stderr
 	}
-	o, err := insight.Run(ctx, w, c)
+	o, err := insight.Run(ctx, backup.Hot(w), c)
+	backup.Kick(context.WithoutCancel(ctx), w, false)
 	if err != nil {
 		return exitStatus(e.fail(cmp.Or(o.Run.Exit, statusFailed), err))
 	}

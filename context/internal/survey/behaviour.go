@@ -75,7 +75,10 @@ func (p *project) commandsIn(dir string, s *Survey) (commands []Command) {
 			commands = append(commands, Command{"test", known.test}, Command{"build", known.build})
 		}
 	}
-	if runner := p.pythonRunner(dir); runner != "" && (has("pyproject.toml") || dir == "." && len(s.Tests) > 0) {
+	// A few Python helpers in a project of another language are not how it is tested.
+	python := has("pyproject.toml", "setup.py", "requirements.txt", "pytest.ini", "tox.ini", "manage.py") ||
+		dir == "." && slices.ContainsFunc(s.Languages, func(l Count) bool { return l.Name == "Python" && 10*l.Files >= s.Languages[0].Files })
+	if runner := p.pythonRunner(dir); runner != "" && python {
 		if has("uv.lock") {
 			runner = "uv run " + runner
 		} else if has("poetry.lock") {

@@ -151,7 +151,7 @@ func (r *reader) read(ctx context.Context, entries []git.Entry) error {
 	var ids []git.ID
 	for _, e := range entries {
 		kind, _ := parserFor(e.Path)
-		if key := kind + " " + e.ID.String(); r.known[key] != nil {
+		if key := sourceKey(kind, e.ID); r.known[key] != nil {
 			r.project.sources[e.Path], r.parsed[key] = r.known[key], r.known[key]
 		} else if waiting[e.ID] = append(waiting[e.ID], e.Path); len(waiting[e.ID]) == 1 {
 			ids = append(ids, e.ID)
@@ -175,7 +175,7 @@ func (r *reader) read(ctx context.Context, entries []git.Entry) error {
 		for _, file := range waiting[id] {
 			kind, parse := parserFor(file)
 			s := parse(text.Decode(data))
-			r.project.sources[file], r.parsed[kind+" "+id.String()] = &s, &s
+			r.project.sources[file], r.parsed[sourceKey(kind, id)] = &s, &s
 		}
 		return nil
 	})

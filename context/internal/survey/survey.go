@@ -7,11 +7,9 @@ package survey
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 
-	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -64,18 +62,23 @@ type Options struct {
 // Of surveys a tree. Asking again for the same tree reads one small file, and
 // after an edit only the changed files are parsed again.
 func Of(ctx context.Context, repo *git.Repo, tree git.ID, opts Options) (*Survey, error) {
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d %s %d %q", version, tree, opts.MaxFiles, opts.Focus)))
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d %d %q", version, opts.MaxFiles, opts.Focus)))
 	surveys := filepath.Join(opts.CacheDir, "survey.json")
-	if s := loadCache[*Survey](surveys, key); s != nil {
-		return s, nil
+	last := loadCache[surveyed](surveys, key)
+	if last.Survey != nil && last.Tree == tree {
+		return last.Survey, nil
+	}
+	sources, sourcesKey := filepath.Join(opts.CacheDir, "sources.json"), fmt.Sprint(version)
+	known := loadCache[map[string]*source](sources, sourcesKey)
+	if last.Survey != nil && unaffected(ctx, repo, last.Tree, tree, known) {
+		return last.Survey, nil
 	}
 	entries, err := repo.ListTree(ctx, tree)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the files of '%s': %w", tree.Short(), err)
 	}
 	p := newProject(entries)
-	sources, sourcesKey := filepath.Join(opts.CacheDir, "sources.json"), fmt.Sprint(version)
-	r := reader{repo: repo, project: p, left: opts.MaxFiles, known: loadCache[map[string]*source](sources, sourcesKey)}
+	r := reader{repo: repo, project: p, left: opts.MaxFiles, known: known}
 	if err := r.readAll(ctx, opts.Focus); err != nil {
 		return nil, err
 	}
@@ -85,26 +88,6 @@ func Of(ctx context.Context, repo *git.Repo, tree git.ID, opts Options) (*Survey
 	s.Links = p.links()
 	s.Hubs = hubs(s.Links)
 	storeCache(sources, sourcesKey, r.parsed)
-	storeCache(surveys, key, s)
+	storeCache(surveys, key, surveyed{tree, s})
 	return s, nil
-}
-
-type cache[T any] struct {
-	Key   string `json:"key"`
-	Value T      `json:"value"`
-}
-
-// loadCache returns the zero value for a cache that is missing, torn or of something else.
-func loadCache[T any](path, key string) (value T) {
-	if c, err := disk.ReadJSON[cache[T]](path); err == nil && c.Key == key {
-		return c.Value
-	}
-	return value
-}
-
-// storeCache is best effort: a read-only repository can still be surveyed.
-func storeCache[T any](path, key string, value T) {
-	if data, err := json.Marshal(cache[T]{key, value}); err == nil {
-		_ = disk.WriteCache(path, data)
-	}
 }

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -157,6 +158,23 @@ func TestCachesChangeNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		check("torn "+name, repo)
+	}
+}
+
+func TestAnEditGivesWhatAFreshSurveyDoes(t *testing.T) {
+	repo, tree := writeTree(t, map[string]string{"a.py": "import b", "b.py": "x = 1", "c.py": "y = 1", "d.c": "1"})
+	opts := Options{MaxFiles: 100, CacheDir: t.TempDir()}
+	for _, edit := range [][2]string{{"d.c", "2"}, {"d.c", "3"}, {"a.py", "import b\nz = 1"}, {"a.py", "import c"}, {"e.c", ""}, {"a.py", ""}} {
+		entries, err := repo.TopEntries(t.Context(), tree)
+		blob, err2 := repo.WriteObject(t.Context(), "blob", strings.NewReader(edit[1]))
+		entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return e.Path == edit[0] })
+		edited, err3 := repo.MakeTree(t.Context(), append(entries, git.Entry{Path: edit[0], Mode: git.ModeFile, ID: blob}))
+		got, err4 := Of(t.Context(), repo, edited, opts)
+		want, err5 := Of(t.Context(), repo, edited, Options{MaxFiles: 100, CacheDir: t.TempDir()})
+		if err := errors.Join(err, err2, err3, err4, err5); err != nil || !reflect.DeepEqual(got, want) {
+			t.Fatalf("after %q: got %+v, want %+v; %v", edit, got, want, err)
+		}
+		tree = edited
 	}
 }
 
