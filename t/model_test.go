@@ -90,3 +90,12 @@ func TestFailingModelCostsOneWarning(t *testing.T) {
 		}
 	}
 }
+
+func TestInitAsksTheModelThatItIsGiven(t *testing.T) {
+	t.Parallel()
+	s, model := withModelServer(t, `{"facts":[{"kind":"decision","text":"Prices are whole cents","source":"README.md","quote":"keep prices in cents"}]}`)
+	s.ck("init", "--yes", "--llm", "openai")
+	if block := s.read("CLAUDE.md"); len(model.sent()) != 1 || !strings.Contains(block, "Prices are whole cents") {
+		t.Errorf("%d requests, and CLAUDE.md:\n%s", len(model.sent()), block)
+	}
+}

@@ -63,8 +63,19 @@ func (syn syntax) comments(s string) []comment {
 		found []comment
 		line  = 1
 		code  bool
+		stops [256]bool // the bytes that may start a line, a comment or a string
 	)
+	for _, mark := range slices.Concat(syn.line, syn.long, strings.Split(syn.quotes, ""), []string{syn.open, "\n"}) {
+		if mark != "" {
+			stops[mark[0]] = true
+		}
+	}
 	for s != "" {
+		if !stops[s[0]] {
+			code = code || s[0] != ' ' && s[0] != '\t'
+			s = s[1:]
+			continue
+		}
 		starts := func(mark string) bool { return mark != "" && strings.HasPrefix(s, mark) }
 		n, isComment := 1, false
 		switch long := slices.IndexFunc(syn.long, starts); {
@@ -83,7 +94,7 @@ func (syn syntax) comments(s string) []comment {
 			}
 		}
 		line += strings.Count(s[:n], "\n")
-		code = s[0] != '\n' && (code || s[0] != ' ' && s[0] != '\t')
+		code = s[0] != '\n'
 		s = s[n:]
 	}
 	return found

@@ -33,6 +33,12 @@ const (
 
 var generatedHeader = pattern(`(?im)^\s*(?://|#|/?\*|<!--|--|;).*(?:@generated|do not edit|code generated|auto-?generated|automatically generated|generated (?:automatically|by))`)
 
+// isGenerated reports whether a comment at the top of the code says that it is.
+func isGenerated(code string) bool {
+	head := strings.ToLower(code[:min(len(code), generatedHeadBytes)])
+	return (strings.Contains(head, "generated") || strings.Contains(head, "do not edit")) && generatedHeader().MatchString(head)
+}
+
 // isForeign reports whether a path is of code that was vendored or generated.
 func isForeign(file string) bool {
 	folder, name := path.Split(file)
@@ -147,7 +153,7 @@ func (f *searchedFile) search(name string) {
 	syn, _ := syntaxOf(f.path)
 	f.reminders = syn.reminders(s)
 	minified := len(s) > 500*(1+strings.Count(s, "\n"))
-	if len(f.reminders) > 0 && (minified || generatedHeader().MatchString(s[:min(len(s), generatedHeadBytes)])) {
+	if len(f.reminders) > 0 && (minified || isGenerated(s)) {
 		f.reminders = nil
 	}
 }
