@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/git-checkpoint/git-checkpoint/context/internal/brief"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
@@ -42,11 +43,11 @@ func UpdateResumeFile(ctx context.Context, w *workspace.Workspace) error {
 		return errors.Join(repo.Unhide(ctx, resumeFile), advice.With(errors.New("left 'RESUME.md' alone: it is tracked, or your own"),
 			"move it away, or run 'git checkpoint config handoff.resume_file false'"))
 	}
-	brief, err := w.Handoff(ctx, workspace.HandoffOptions{For: "agent"})
+	b, err := w.Handoff(ctx, workspace.HandoffOptions{For: "agent"})
 	if err != nil {
 		return err
 	}
-	content := resumeMark + "\n" + brief.Markdown
+	content := resumeMark + "\n" + b.Markdown
 	if err := repo.Hide(ctx, resumeFile); err != nil || content == old {
 		return err
 	}
@@ -56,7 +57,9 @@ func UpdateResumeFile(ctx context.Context, w *workspace.Workspace) error {
 // RemoveResumeFile deletes RESUME.md if it is ours.
 func RemoveResumeFile(ctx context.Context, w *workspace.Workspace) error {
 	repo := w.Store().Git
-	if old, ours := readResumeFile(w); !ours || old == "" {
+	if old, ours := readResumeFile(w); brief.Is(old) {
+		return nil // 'handoff -o' wrote it, and it stays hidden
+	} else if !ours || old == "" {
 		return repo.Unhide(ctx, resumeFile)
 	}
 	if tracked, err := repo.Tracked(ctx, resumeFile); err != nil || len(tracked) > 0 {

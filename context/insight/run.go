@@ -59,10 +59,10 @@ func Run(ctx context.Context, w *workspace.Workspace, c Command) (Outcome, error
 	}
 	outcome.Run.Source = "run"
 	if outcome.Unrecorded = unsaved; unsaved == nil {
-		outcome.Unrecorded = w.Record(context.WithoutCancel(ctx), saved.Checkpoint.ID, func(r *memory.Record) { r.AddRun(outcome.Run) })
+		outcome.Unrecorded = w.Record(context.WithoutCancel(ctx), saved.ID, func(r *memory.Record) { r.AddRun(outcome.Run) })
 	}
 	if outcome.Unrecorded == nil {
-		outcome.Checkpoint = saved.Checkpoint.ID
+		outcome.Checkpoint = saved.ID
 	}
 	return outcome, nil
 }
