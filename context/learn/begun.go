@@ -1,9 +1,13 @@
 package learn
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 )
 
@@ -15,5 +19,7 @@ func Begun(w *workspace.Workspace) bool {
 			return true
 		}
 	}
-	return false
+	// Those files are caches, which a purge deletes.
+	c, err := w.Context(context.Background())
+	return err == nil && slices.ContainsFunc(c.Detected, func(f memory.Fact) bool { return strings.HasPrefix(f.Origin, origin) })
 }

@@ -102,7 +102,9 @@ func untrackedBlobs(ctx context.Context, repo *git.Repo, checkpoints []refs.Chec
 	return paths, nil
 }
 
-func namedPath(w *workspace.Workspace) string { return filepath.Join(w.Store().Dir, "secrets-named.json") }
+func namedPath(w *workspace.Workspace) string {
+	return filepath.Join(w.Store().Dir, "secrets-named.json")
+}
 
 // readNamed returns the paths that were named, each with whether its secret was certain.
 func readNamed(w *workspace.Workspace) map[string]bool {

@@ -18,17 +18,17 @@ func typedRules() []rule {
 	typed := func(id, keywords, pattern string, accept func(lead, secret string) bool) rule {
 		return rule{&gitleaks.Rule{ID: id, Keywords: keywords, Pattern: pattern, Spans: id == "private-key"}, accept}
 	}
-	real := func(_, secret string) bool { return !isPlaceholder(secret) }
+	genuine := func(_, secret string) bool { return !isPlaceholder(secret) }
 	random := func(_, secret string) bool { return !isPlaceholder(secret) && looksMadeUp(secret) }
 	return []rule{
 		typed("password", keywords, words+`["']?[ \t]*(?::=|=>|[=:])[ \t]*`+value, isAssignedSecret),
 		typed("password", keywords, `--[\w-]*`+words+`[ \t]+`+value, random),
 		typed("password", "password|passphrase", `(?i:\bpass(?:word|phrase)(?: for \S+)? (?:is|was|to)(?: now)?:?) `+value, random),
-		typed("url-password", "://", `\w://[^\s/:@"'<>]*:([^\s/"'<>]+)@[\w\[]`, real),
+		typed("url-password", "://", `\w://[^\s/:@"'<>]*:([^\s/"'<>]+)@[\w\[]`, genuine),
 		typed("authorization", "bearer|authorization", `(?i:\bbearer|\bauthorization["']?: *["']?(?:basic|token)) +([\w.~+/=-]{8,})`, random),
 		typed("api-key", "sk-", `\b(sk-[\w-]{20,})`, func(_, secret string) bool { return entropy(secret) > 4 }),
 		// A key whose end was cut off is still most of a key.
-		typed("private-key", "-----begin", `-----BEGIN[ A-Z0-9]*PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+`, real),
+		typed("private-key", "-----begin", `-----BEGIN[ A-Z0-9]*PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+`, genuine),
 	}
 }
 

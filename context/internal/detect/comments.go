@@ -119,9 +119,10 @@ func through(s string, from int, end string) int {
 // its quote is only an apostrophe.
 func stringLength(s string) int {
 	for i := 1; i < min(len(s), 2000) && s[i] != '\n'; i++ {
-		if s[i] == '\\' {
+		switch s[i] {
+		case '\\':
 			i++
-		} else if s[i] == s[0] {
+		case s[0]:
 			return i + 1
 		}
 	}
