@@ -11,7 +11,6 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
-	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/detach"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -24,7 +23,7 @@ func Save(ctx context.Context, w *workspace.Workspace, opts workspace.SaveOption
 	if opts.Agent == "" || opts.Kind == refs.KindAgent {
 		conversation.ReadOn(ctx, w) // an agent's hook has done so, but some agents end without one
 	}
-	saved, err := w.WithMonitor(control.At(w.Root(), w.Store().WorktreeDir).Monitor()).Save(ctx, opts)
+	saved, err := Hot(w).Save(ctx, opts)
 	if err == nil && (saved.New || queueOf(w).owesSync()) {
 		Kick(ctx, w, false)
 	}

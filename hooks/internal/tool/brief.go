@@ -7,6 +7,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/insight"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -32,7 +33,7 @@ func Handoff(ctx context.Context, w *workspace.Workspace, in HandoffRequest) (Br
 		conversation.CatchUp(ctx, w)
 	}
 	budget := min(cmp.Or(in.Budget, w.Config().Handoff.Budget), maxBudget)
-	brief, err := w.Handoff(ctx, workspace.HandoffOptions{Checkpoint: in.Checkpoint, For: "agent", Budget: budget})
+	brief, err := backup.Hot(w).Handoff(ctx, workspace.HandoffOptions{Checkpoint: in.Checkpoint, For: "agent", Budget: budget})
 	return Brief{brief.Checkpoint, brief.Markdown, brief.NextAction}, err
 }
 
@@ -63,5 +64,5 @@ func limit(asked, usual int) int {
 
 // Drift compares a checkpoint with the worktree.
 func Drift(ctx context.Context, w *workspace.Workspace, in CheckpointRequest) (insight.DriftReport, error) {
-	return insight.Drift(ctx, w, in.Checkpoint)
+	return insight.Drift(ctx, backup.Hot(w), in.Checkpoint)
 }
