@@ -89,9 +89,12 @@ func parseCommit(data []byte) (tree git.ID, parents []git.ID, message string) {
 	header, message, _ := strings.Cut(string(data), "\n\n")
 	for line := range strings.SplitSeq(header, "\n") {
 		key, value, _ := strings.Cut(line, " ")
+		if key != "tree" && key != "parent" {
+			break
+		}
 		if id, err := git.ParseID(value); err == nil && key == "parent" {
 			parents = append(parents, id)
-		} else if err == nil && key == "tree" && tree == "" {
+		} else if err == nil && tree == "" {
 			tree = id
 		}
 	}

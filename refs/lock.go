@@ -3,6 +3,7 @@ package refs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
@@ -25,7 +27,7 @@ func (s *Store) worktreeLock() string { return filepath.Join(s.WorktreeDir, "wor
 
 // lockWorktree keeps other saves and restores out. It is taken before lockRefs.
 func (s *Store) lockWorktree(ctx context.Context) (unlock func(), err error) {
-	unlock, err = disk.Lock(ctx, s.worktreeLock())
+	unlock, err = lockInTime(ctx, s.worktreeLock())
 	if err == nil {
 		settleClaim(filepath.Join(s.WorktreeDir, indexClaim), nil)
 	}
@@ -34,17 +36,22 @@ func (s *Store) lockWorktree(ctx context.Context) (unlock func(), err error) {
 
 // lockRefs keeps out all other writers of our refs, in any worktree.
 func (s *Store) lockRefs(ctx context.Context) (unlock func(), err error) {
-	unlock, err = disk.Lock(ctx, filepath.Join(s.Dir, "refs.lock"))
+	unlock, err = lockInTime(ctx, filepath.Join(s.Dir, "refs.lock"))
 	if err == nil {
 		settleClaim(filepath.Join(s.Dir, refsClaim), s.ownRefLocks)
 	}
 	return unlock, err
 }
 
-func lockBriefly(path string) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+// lockInTime gives up on a holder that is stopped or stuck.
+func lockInTime(ctx context.Context, path string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
-	return disk.Lock(ctx, path)
+	if unlock, err = disk.Lock(ctx, path); errors.Is(err, context.DeadlineExceeded) {
+		err = advice.With(fmt.Errorf("'%s' is still %w", path, disk.ErrLocked),
+			"another git-checkpoint is at work or was suspended; let it finish or end it, and try again")
+	}
+	return unlock, err
 }
 
 // claimLocks records those of git's lock files that nobody holds now, and keeps

@@ -150,7 +150,7 @@ func (s *Store) Excluded() ([]string, error) {
 // Exclude keeps a file or folder out of all later checkpoints of this clone,
 // whatever other rules say.
 func (s *Store) Exclude(name string) error {
-	unlock, err := lockBriefly(s.excludeFile() + ".lock")
+	unlock, err := lockInTime(context.Background(), s.excludeFile() + ".lock")
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 
 // Readmit takes back Exclude.
 func (s *Store) Readmit(name string) error {
-	unlock, err := lockBriefly(s.excludeFile() + ".lock")
+	unlock, err := lockInTime(context.Background(), s.excludeFile() + ".lock")
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@
 package refs
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func (s *Store) Writer() (string, error) {
 	if id := s.knownWriter(); id != "" {
 		return id, nil
 	}
-	unlock, err := lockBriefly(path + ".lock")
+	unlock, err := lockInTime(context.Background(), path + ".lock")
 	if err != nil {
 		return "", err
 	}

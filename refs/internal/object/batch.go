@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-billy/v5"
@@ -144,13 +145,18 @@ func encode(w io.Writer, kind string, size int64, content io.Reader) (git.ID, er
 	return git.ID(object.Hash().String()), buffered.Flush()
 }
 
-// offerFastCompressor puts one of git's own level for loose objects in go-git's
-// pool, whose default takes three times as long.
-var offerFastCompressor = sync.OnceFunc(func() {
-	if compressor, err := zlib.NewWriterLevel(nil, zlib.BestSpeed); err == nil {
-		pool.PutZlibWriter(compressor)
+var fastCompressor atomic.Pointer[zlib.Writer]
+
+// offerFastCompressor makes the next compressor in go-git's pool one of git's own
+// level for loose objects. The default takes three times as long.
+func offerFastCompressor() {
+	next := pool.GetZlibWriter(nil)
+	if next != fastCompressor.Load() {
+		next, _ = zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
+		fastCompressor.Store(next)
 	}
-})
+	pool.PutZlibWriter(next)
+}
 
 func syncFile(file billy.File) error {
 	durable, ok := file.(interface{ Sync() error })
