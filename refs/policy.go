@@ -163,5 +163,5 @@ func (s *Store) Exclude(name string) error {
 	for _, p := range append(paths, name) {
 		data = append(append(data, git.Quote(p)...), '\n')
 	}
-	return disk.WriteFile(s.excludeFile(), data, 0o666)
+	return disk.WriteFile(s.excludeFile(), data, 0o644)
 }

@@ -83,7 +83,7 @@ func (x *session) setAside(ref string) error {
 	loose := filepath.Join(x.Git.CommonDir, filepath.FromSlash(ref))
 	if data, err := os.ReadFile(loose); err == nil {
 		aside := filepath.Join(x.Dir, "broken", time.Now().UTC().Format("20060102t150405")+"-"+strings.ReplaceAll(ref, "/", "-"))
-		if err := disk.WriteFile(aside, data, 0o666); err != nil {
+		if err := disk.WriteFile(aside, data, 0o644); err != nil {
 			return err
 		}
 		if err := os.Remove(loose); err != nil {

@@ -27,7 +27,7 @@ func (s *Store) Readmit(name string) error {
 			data = append(append(data, git.Quote(path)...), '\n')
 		}
 	}
-	return disk.WriteFile(s.excludeFile(), data, 0o666)
+	return disk.WriteFile(s.excludeFile(), data, 0o644)
 }
 
 // StateDirs returns the WorktreeDir of each of the clone's worktrees that has one.

@@ -65,7 +65,7 @@ func (s *Store) Writer() (string, error) {
 		return id, nil
 	}
 	id := randomName(12)
-	return id, disk.WriteFile(path, []byte(id+"\n"), 0o666)
+	return id, disk.WriteFile(path, []byte(id+"\n"), 0o644)
 }
 
 // knownWriter is Writer for readers: "" until this clone has written.
