@@ -100,7 +100,10 @@ func Write(in Input, opts Options) Brief {
 	// The smallest briefs need all their room for the work.
 	opening := ""
 	if limit > 600 {
-		opening = title + around("", d.opening(), "\n") + "\n"
+		opening = title + "\n"
+		if next != nothingToDo {
+			opening = title + around("", d.opening(), "\n") + "\n"
+		}
 		limit -= len(opening)
 	}
 	b := Brief{Next: next}

@@ -142,6 +142,34 @@ func TestNextActionFollowsItsOrder(t *testing.T) {
 	}
 }
 
+func TestNewerWorkOnThisBranchComesFirst(t *testing.T) {
+	in, then := emptyInput(), time.Unix(1000, 0)
+	in.Live, in.Now.Branch = true, "main"
+	in.Results = []evidence.Result{{Run: memory.Run{Command: "make", Exit: 2}}}
+	talk := in.Context.Conversation("codex", "s")
+	talk.Prompts = []string{"Fix the build"}
+	for _, c := range []struct {
+		branch string
+		talked time.Time
+		want   string
+	}{
+		{"main", then, "Run `git checkpoint resume --dry-run`: laptop has newer work"},
+		{"other", then, "Fix the failed command"},
+		{"main", then.Add(time.Minute), "Fix the failed command"},
+	} {
+		talk.Updated, in.Sync.Newer = c.talked, []syncstate.Work{{Machine: "laptop", Branch: c.branch, Time: then}}
+		if got := Write(in, Options{Budget: 300}).Next; !strings.HasPrefix(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestNobodyTakesOverWhenNothingIsUnfinished(t *testing.T) {
+	if text := Write(emptyInput(), Options{Budget: 2000, Reader: "claude"}).Text; strings.Contains(text, "taking over") || !Is(text) {
+		t.Error(text)
+	}
+}
+
 func TestSyncTroubleIsTold(t *testing.T) {
 	in := emptyInput()
 	in.Sync = syncstate.Summary{Error: "host is down", Newer: []syncstate.Work{{Machine: "laptop", Time: time.Unix(0, 0)}}}

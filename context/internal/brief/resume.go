@@ -72,7 +72,28 @@ func (d *draft) leadingFailure() (int, bool) {
 	return i, i >= 0
 }
 
+// overtakenBy returns the machine that has gone on with this branch, unless
+// work has gone on here since.
+func (d *draft) overtakenBy() (machine string, ok bool) {
+	last := d.Checkpoint.Time
+	// A hook saves at each prompt, so a checkpoint is no sign of work where agents run.
+	if talk, ok := d.Context.LastConversation(); ok {
+		last = talk.Updated
+	}
+	for _, w := range d.Sync.Newer {
+		if d.Live && w.Branch == d.Now.Branch && !last.After(w.Time) {
+			return clip(w.Machine, 40), true
+		}
+	}
+	return "", false
+}
+
+const nothingToDo = "Nothing is unfinished; choose what to work on"
+
 func (d *draft) nextAction() (action, how string) {
+	if machine, ok := d.overtakenBy(); ok {
+		return "Run `git checkpoint resume --dry-run`: " + machine + " has newer work than these files", ". Ask before running `git checkpoint resume`"
+	}
 	if i, ok := d.leadingFailure(); ok {
 		r := d.Results[i]
 		switch {
@@ -111,7 +132,7 @@ func (d *draft) nextAction() (action, how string) {
 	case len(pending) > 0:
 		return "Start: " + pending[0], ""
 	}
-	return "Nothing is unfinished; choose what to work on", ""
+	return nothingToDo, ""
 }
 
 // cutOffRequest returns what an agent was working on when an error stopped it. A
