@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -98,11 +99,23 @@ func changeAgents(fs *pflag.FlagSet, adding bool) action {
 		}
 		if *global && adding {
 			e.hintf("the hooks act in each project where you have run 'git checkpoint init'")
+		} else if !*global && !adding {
+			e.hintStillGlobal(ctx, agents)
 		}
 		if err := e.report(reports, func() {}); err != nil || !failed {
 			return err
 		}
 		return exitStatus(1)
+	}
+}
+
+// hintStillGlobal names those of agents that are set up for the user, too.
+func (e *env) hintStillGlobal(ctx context.Context, agents []*agent.Agent) {
+	statuses, _ := agent.Statuses(ctx, nil) // only a hint depends on it
+	for _, s := range statuses {
+		if s.Global && slices.ContainsFunc(agents, func(a *agent.Agent) bool { return a.Name == s.Name }) {
+			e.hintf("%s is still set up for all projects: 'git checkpoint agent remove --global %s'", s.Title, s.Name)
+		}
 	}
 }
 
@@ -202,6 +215,9 @@ func describeAgent(s agent.Status) string {
 		state = "not found"
 	case s.Global && !s.Added:
 		state += " (global)"
+	}
+	if s.Idle {
+		state += "; saves nothing here until 'git checkpoint init'"
 	}
 	return strings.Join(append([]string{state}, s.Problems...), "; ")
 }

@@ -39,6 +39,8 @@ type Agent struct {
 	// home is its folder in the user's home, unless the variable homeVariable
 	// names another.
 	home, homeVariable string
+	// projectVariable tells its hooks the folder in which the conversation began.
+	projectVariable string
 
 	hooks  hookFile
 	server serverFile

@@ -30,4 +30,6 @@ var claude = &Agent{
 	format: transcript.Claude,
 	encode: encodeHookOutput,
 	limit:  10000,
+
+	projectVariable: "CLAUDE_PROJECT_DIR",
 }

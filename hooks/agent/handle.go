@@ -19,6 +19,7 @@ type handling struct {
 	installedAs *Agent // whose settings hold the hook that was run
 	answer
 
+	setUp bool // the folder is in a repository that has been set up
 	w     *workspace.Workspace
 	news  conversation.News
 	saved refs.Checkpoint
@@ -31,12 +32,13 @@ func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (e
 	if h.w, err = workspace.Open(ctx, dir); err != nil {
 		// Settings that cannot be read stop every save, and the user must know.
 		if repo, _ := git.Open(ctx, dir); repo != nil && githook.Enabled(repo) {
+			h.setUp = true
 			h.couldNotSave()
 		}
 		return err
 	}
 	repo := h.w.Store().Git
-	if seen[repo.Root] || !githook.Enabled(repo) {
+	if h.setUp = githook.Enabled(repo); seen[repo.Root] || !h.setUp {
 		return nil
 	}
 	seen[repo.Root] = true

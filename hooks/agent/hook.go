@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/clue"
@@ -48,7 +49,7 @@ func (a *Agent) Hook(ctx context.Context, stdin io.Reader, stdout io.Writer) {
 	}
 	var reply answer
 	seen := map[string]bool{}
-	for _, dir := range c.folders() {
+	visit := func(dir string) (setUp bool) {
 		h := handling{call: c, installedAs: a}
 		err := failure
 		if err == nil {
@@ -65,6 +66,15 @@ func (a *Agent) Hook(ctx context.Context, stdin io.Reader, stdout io.Writer) {
 		if err != nil {
 			logFailure(ctx, dir, c, err)
 		}
+		return h.setUp
+	}
+	found := false
+	for _, dir := range c.folders() {
+		found = visit(dir) || found
+	}
+	// The event's folder follows the agent's shell, into a submodule or out of the project.
+	if project := os.Getenv(c.agent.projectVariable); !found && failure == nil && project != "" && !slices.Contains(c.folders(), project) {
+		visit(project)
 	}
 	if c.agent.encode != nil && reply != (answer{}) {
 		if output, err := c.agent.encode(c.hook, reply); err == nil {

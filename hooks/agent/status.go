@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 
+	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -18,6 +19,8 @@ type Status struct {
 	Hooks string `json:"hooks"`
 	MCP   string `json:"mcp"`
 	Skill string `json:"skill"`
+	// Idle says that its hooks do nothing here, since the repository is not set up.
+	Idle bool `json:"idle"`
 	// Problems say what is missing from an agent that was added. Refresh mends
 	// all but a file that does not parse.
 	Problems []string `json:"problems"`
@@ -50,6 +53,7 @@ func Statuses(ctx context.Context, repo *git.Repo) ([]Status, error) {
 				s.Problems = append(s.Problems, "no "+p.name()+" set up")
 			}
 		}
+		s.Idle = s.Hooks != "" && repo != nil && !githook.Enabled(repo)
 		statuses = append(statuses, s)
 	}
 	return statuses, ctx.Err()
