@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/git-checkpoint/git-checkpoint/context/report"
-	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/timeline"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
@@ -65,11 +64,23 @@ func (e *env) revert(ctx context.Context, w *workspace.Workspace, name string, o
 		return advice.With(fmt.Errorf("%w in %s, so nothing was changed", err, showPaths(r.Conflicts)),
 			"'--merge' reverts it with conflict markers; 'git checkpoint restore' also takes back the later edits")
 	}
-	if r.Switched != "" {
-		e.warnf("that step includes a switch from the branch '%s', whose files the revert brings back", text.Line(r.Switched))
+	if r.Changed && len(r.Includes) > 0 {
+		e.warnf("that step includes %s; the revert takes back those changes to the files too", strings.Join(r.Includes, ", and "))
+		e.hintf("'-- <path>' confines a revert to some files")
 	}
 	err = e.report(result, func() {
-		e.describeRestore(r.Restored, opts.DryRun)
+		switch {
+		case r.Changed || len(r.Left) > 0:
+			e.describeRestore(r.Restored, opts.DryRun)
+		case len(r.Conflicts) > 0:
+			e.notef("Nothing was changed: these conflicts cannot be shown by markers")
+		case r.Idle:
+			e.notef("Nothing to revert: that step changed no file")
+		case len(opts.Paths) > 0:
+			e.notef("Nothing to revert: those paths hold none of that step's changes")
+		default:
+			e.notef("Nothing to revert: that step's changes are already gone")
+		}
 		e.printConflicts(r.Conflicts)
 		if r.Checkpoint.Kind == refs.KindTurn && r.Idle {
 			e.hintf("that checkpoint only marks the end of a turn; 'git checkpoint revert turn' takes back all of the last one")

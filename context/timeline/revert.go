@@ -27,8 +27,8 @@ type RevertOptions struct {
 type Reverted struct {
 	workspace.Restored
 	Conflicts []string
-	Idle      bool   // the step had changed no file
-	Switched  string // the branch that the step began on, if it ended on another
+	Idle      bool     // the step had changed no file
+	Includes  []string // what else happened during the step, and is taken back with it
 }
 
 // Revert takes back what one checkpoint changed from the one before it, or with
@@ -44,8 +44,8 @@ func Revert(ctx context.Context, w *workspace.Workspace, name string, opts Rever
 		return Reverted{}, err
 	}
 	done := Reverted{Idle: before.SameFiles(after.Snapshot)}
-	if before.Branch != after.Branch && before.Base != after.Base {
-		done.Switched = before.Branch
+	if done.Includes, err = includedIn(ctx, w, before, after, workspace.IsTurn(strings.TrimSpace(name))); err != nil {
+		return Reverted{}, err
 	}
 	labels := refs.MergeLabels{Ours: "now", Theirs: "before-" + subject.ID.Short()}
 	wanted := refs.MatchPaths(opts.Paths)
@@ -81,4 +81,37 @@ func stepNamed(ctx context.Context, w *workspace.Workspace, name string) (before
 		before, err = w.Previous(ctx, after)
 	}
 	return before, after, after, err
+}
+
+// includedIn names what happened between the ends of a step that whoever reverts
+// it may not count as part of it. A turn under way has an end with no ID.
+func includedIn(ctx context.Context, w *workspace.Workspace, before, after refs.Checkpoint, turn bool) ([]string, error) {
+	if before.ID == "" || after.Kind == refs.KindResume {
+		return nil, nil
+	}
+	var events []string
+	switch {
+	case before.Base == after.Base:
+	case before.Branch != after.Branch && before.Branch != "":
+		events = append(events, fmt.Sprintf("a switch from the branch '%s'", text.Line(before.Branch)))
+	case before.Base != "" && after.Kind != refs.KindCommit:
+		events = append(events, fmt.Sprintf("a move of HEAD from %s, as by a commit or a pull", before.Base.Short()))
+	}
+	between, err := w.Store().List(ctx, refs.Filter{Limit: 1, Match: func(cp refs.Checkpoint) bool {
+		if worktreeOf(cp) != worktreeOf(before) || cp.Ref <= before.Ref || after.ID != "" && cp.Ref >= after.Ref {
+			return false
+		}
+		if turn {
+			return cp.Kind == refs.KindTurn && before.Kind == refs.KindPrompt && cp.Session != before.Session
+		}
+		return cp.Kind == refs.KindSafety
+	}})
+	for _, cp := range between {
+		if turn {
+			events = append(events, fmt.Sprintf("the end of another session's turn (%s)", cp.ID.Short()))
+		} else {
+			events = append(events, "a restore, revert or undo")
+		}
+	}
+	return events, err
 }
