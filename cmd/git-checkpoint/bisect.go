@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"os"
 	"os/signal"
 	"slices"
 	"strings"
@@ -70,6 +71,10 @@ func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.B
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
 	}
+	// Nor must a second signal: people press Ctrl-C twice, and timeout(1) sends two.
+	held := make(chan os.Signal, 1)
+	signal.Notify(held, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(held)
 	if !e.quiet {
 		opts.Output = e.stderr
 	}

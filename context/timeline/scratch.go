@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
@@ -18,6 +19,7 @@ type scratch struct {
 	store *refs.Store
 	with  []string // paths of the user's worktree to bring along
 	top   string   // the temporary folder around it
+	leave func()   // gives up the claim on top
 	repo  *git.Repo
 	holds refs.Snapshot
 	files map[string]stamp // as they were checked out
@@ -36,7 +38,7 @@ func (s *scratch) show(ctx context.Context, snapshot refs.Snapshot) (root string
 		s.remove()
 	}
 	if s.top == "" {
-		if s.top, err = os.MkdirTemp("", "git-checkpoint-bisect-"); err != nil {
+		if err := s.create(); err != nil {
 			return "", err
 		}
 		// Some tools take a project's name from its folder.
@@ -56,6 +58,37 @@ func (s *scratch) show(ctx context.Context, snapshot refs.Snapshot) (root string
 		return "", err
 	}
 	return s.repo.Root, s.repo.StandAt(ctx, snapshot.Base, snapshot.Staged())
+}
+
+// create makes the temporary folder, and claims it by a lock of the same name in
+// the git directory. A claim that nobody holds was left by a bisect that was
+// killed, so its folder goes.
+func (s *scratch) create() error {
+	const prefix = "git-checkpoint-bisect-"
+	claims := filepath.Join(s.store.Dir, "bisect")
+	old, _ := os.ReadDir(claims)
+	for _, claim := range old {
+		if !strings.HasPrefix(claim.Name(), prefix) {
+			continue
+		}
+		if unlock, err := disk.TryLock(filepath.Join(claims, claim.Name())); err == nil {
+			_ = removeAll(filepath.Join(os.TempDir(), claim.Name()))
+			unlock()
+			_ = os.Remove(filepath.Join(claims, claim.Name()))
+		}
+	}
+	top, err := os.MkdirTemp("", prefix)
+	if err != nil {
+		return err
+	}
+	claim := filepath.Join(claims, filepath.Base(top))
+	unlock, err := disk.TryLock(claim)
+	if err != nil {
+		_ = os.Remove(top)
+		return err
+	}
+	s.top, s.leave = top, func() { unlock(); _ = os.Remove(claim) }
+	return nil
 }
 
 // walk visits all but the git directory, and enters a folder if visit returns true.
@@ -139,6 +172,7 @@ func (s *scratch) bringWith() error {
 func (s *scratch) remove() {
 	if s.top != "" {
 		_ = removeAll(s.top) // it is among the system's temporary files
+		s.leave()
 	}
 	s.top, s.holds = "", refs.Snapshot{}
 }
