@@ -124,10 +124,30 @@ func (e *env) purge(ctx context.Context, w *workspace.Workspace, target purge.Ta
 	if result.Survivors, err = purge.Survivors(ctx, w, target); err != nil {
 		e.warn(fmt.Errorf("cannot tell where copies survive: %w", err))
 	}
-	if len(result.Checkpoints) == 0 && slices.ContainsFunc(target.Paths, func(path string) bool { return strings.ContainsAny(path, "*?") }) {
-		e.warnf("a path to purge is a file or a folder, and has no wildcards")
+	err = e.report(result, func() { e.describePurge(result) })
+	e.warnMissed(target, result)
+	return errors.Join(unsent, err)
+}
+
+// warnMissed says what a purge did not find, or found under another name: a slip
+// in the path or the text must not pass for a success.
+func (e *env) warnMissed(target purge.Target, r purgedJSON) {
+	if target.Text != "" && len(r.Checkpoints) == 0 && r.Notes == 0 && !r.Context {
+		e.warnf("no checkpoint's changes and no note hold that text, which is matched exactly")
 	}
-	return errors.Join(unsent, e.report(result, func() { e.describePurge(result) }))
+	for _, path := range target.Paths {
+		switch {
+		case slices.ContainsFunc(r.Files, func(file string) bool { return strings.HasPrefix(file+"/", path+"/") }):
+		case strings.ContainsAny(path, "*?"):
+			e.warnf("no checkpoint's changes hold %s: a path to purge is a file or a folder, and has no wildcards", showPath(path))
+		default:
+			e.warnf("no checkpoint's changes hold %s", showPath(path))
+		}
+	}
+	if len(r.SameContent) > 0 {
+		e.warnf("checkpoints hold the same content under other names, which this leaves: %s", showPaths(r.SameContent))
+		e.hintf("purge those paths too")
+	}
 }
 
 func (e *env) confirmPurge(ctx context.Context, w *workspace.Workspace, found purge.Result) error {

@@ -35,6 +35,9 @@ type Result struct {
 	Files       []string   `json:"files"`   // that were taken out of checkpoints, or changed in them
 	Notes       int        `json:"notes"`   // saved contexts and ledger records
 	Context     bool       `json:"context"` // the live context
+	// SameContent are other paths at which checkpoints hold the bytes of a purged
+	// file, as after a rename. They stay.
+	SameContent []string `json:"same_content"`
 }
 
 // Replaced is a checkpoint that held what was purged.
@@ -79,7 +82,7 @@ func Preview(ctx context.Context, w *workspace.Workspace, target Target) (Result
 	}
 	j := job{w: w, rules: new(purged.Rules), preview: true}
 	target.set(j.rules, true)
-	return j.run(ctx)
+	return j.runFor(ctx, target)
 }
 
 // Run purges the target from this clone. The rule comes first, so after a kill
@@ -92,7 +95,7 @@ func Run(ctx context.Context, w *workspace.Workspace, target Target) (result Res
 		target.set(rules, true)
 		return nil
 	}, func(rules *purged.Rules) (err error) {
-		result, err = (&job{w: w, rules: rules}).run(ctx)
+		result, err = (&job{w: w, rules: rules}).runFor(ctx, target)
 		return err
 	})
 	return result, err
