@@ -73,7 +73,7 @@ func (c Command) run(ctx context.Context) (ending, clue.Report, error) {
 		return ending{}, report, err
 	}
 	end := ended(cmd.ProcessState)
-	end.interrupted = end.interrupted || signalled || ctx.Err() != nil
+	end.interrupted = end.interrupted || signalled || ctx.Err() != nil || out.cut.Load() && end.status != 0
 	for len(signals) > 0 {
 		end.interrupted = stops(<-signals) || end.interrupted
 	}
@@ -97,6 +97,7 @@ type output struct {
 	pipes    []pipe
 	copying  sync.WaitGroup
 	ended    atomic.Bool
+	cut      atomic.Bool // a reader left before the output ended
 
 	mu      sync.Mutex
 	scanner clue.Scanner
@@ -144,6 +145,8 @@ func (o *output) copy(to io.Writer, from *os.File) {
 			return
 		}
 		if _, err := to.Write(buffer[held : held+n]); err != nil {
+			held += n
+			o.cut.Store(true)
 			return
 		}
 		// Half a line is held back from the scanner, or the other stream could land in it.

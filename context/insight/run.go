@@ -91,7 +91,12 @@ func Execute(ctx context.Context, w *workspace.Workspace, c Command) (Outcome, e
 		}
 		return outcome, err
 	}
-	return Outcome{Run: evidence.Describe(w, top, dir, shellLine(c.Args), end.status, report), Interrupted: end.interrupted}, nil
+	run := evidence.Describe(w, top, dir, shellLine(c.Args), end.status, report)
+	if end.interrupted {
+		// Runners answer Ctrl-C or a closed pipe with a status, a trace or a bare FAIL.
+		run.Failed = run.Failed && len(report.Failures)+len(report.Errors) > 0
+	}
+	return Outcome{Run: run, Interrupted: end.interrupted}, nil
 }
 
 // Describe returns what the ledger stores of a command that ran at the top of

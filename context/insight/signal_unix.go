@@ -11,6 +11,8 @@ import (
 )
 
 func catchSignals(c chan<- os.Signal) {
+	// Or a reader that leaves, as head does, would end us before the result is recorded.
+	signal.Notify(c, syscall.SIGPIPE)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH} {
 		// One that nohup has turned off must stay off for the command too.
 		if !signal.Ignored(s) {
@@ -20,6 +22,9 @@ func catchSignals(c chan<- os.Signal) {
 }
 
 func forward(p *os.Process, s os.Signal) {
+	if s == syscall.SIGPIPE {
+		return // the command gets its own, when it next writes
+	}
 	// A terminal sends Ctrl-C to the command as well, and many programs take a
 	// second one as an order to skip their cleaning up.
 	if typed := s == syscall.SIGINT || s == syscall.SIGQUIT; !typed || !inForeground() {
@@ -29,7 +34,7 @@ func forward(p *os.Process, s os.Signal) {
 
 // stops reports whether a caught signal asks a program to stop.
 func stops(s os.Signal) bool {
-	return s != syscall.SIGUSR1 && s != syscall.SIGUSR2 && s != syscall.SIGWINCH
+	return s != syscall.SIGUSR1 && s != syscall.SIGUSR2 && s != syscall.SIGWINCH && s != syscall.SIGPIPE
 }
 
 func inForeground() bool {
