@@ -17,6 +17,8 @@ const (
 	negations = " not no never don doesn didn isn aren cannot won shouldn mustn avoid stop without "
 	// A note that adds one of these says less than the other, not more.
 	conditions = " only unless except if when while until but "
+	// One of these in place of another can turn the sense: "sign in" and "sign up".
+	particles = " in out on off up down to from for with at by of "
 )
 
 func among(list, word string) bool { return strings.Contains(list, " "+word+" ") }
@@ -27,6 +29,7 @@ type note struct {
 	all     []string
 	words   []string // without filler, negations and endings
 	set     []string // words, sorted and each once
+	signs   []string // comparisons, options and negative numbers, which words leave out
 	negated bool
 	rejects string  // the word after "instead of" or the like
 	earlier []*note // older notes that share a rare word
@@ -45,7 +48,20 @@ func read(n *memory.Note) *note {
 		}
 	}
 	read.set, read.rejects = slices.Compact(slices.Sorted(slices.Values(read.words))), rejected(read.all)
+	for field := range strings.FieldsSeq(cmp.Or(n.Detail, n.Text)) {
+		if field = strings.Trim(field, "`'\"().,;:"); strings.ContainsAny(field, "<>=≤≥≠") || strings.HasPrefix(field, "-") && strings.Trim(field, "-") != "" {
+			read.signs = append(read.signs, field)
+		}
+	}
 	return read
+}
+
+// opposed reports whether two notes differ in something small that can reverse them.
+func opposed(a, b *note) bool {
+	hasOwn := func(n, other *note) bool {
+		return slices.ContainsFunc(n.all, func(word string) bool { return among(particles, word) && !slices.Contains(other.all, word) })
+	}
+	return !slices.Equal(a.signs, b.signs) || hasOwn(a, b) && hasOwn(b, a)
 }
 
 func rejected(all []string) string {
@@ -136,8 +152,8 @@ func duplicates(a, b *note) bool {
 	case a.negated != b.negated:
 		return false
 	case slices.Equal(a.words, b.words):
-		return true
-	case !alike(a, b):
+		return !opposed(a, b)
+	case !alike(a, b) || opposed(a, b):
 		return false
 	}
 	onlyA, onlyB := difference(a, b)
@@ -188,7 +204,7 @@ func replaces(later, earlier *note) bool {
 	case len(earlier.words) < 2:
 		return false
 	case slices.Equal(later.words, earlier.words):
-		return later.negated != earlier.negated
+		return later.negated != earlier.negated && !opposed(later, earlier)
 	case later.negated || earlier.negated:
 		return false
 	}

@@ -56,6 +56,13 @@ func TestPairs(t *testing.T) {
 		{"Run the migrations before the deploy", "Run the migrations after the deploy", apart},
 		{"Retry failed uploads to the bucket", "Retry failed uploads to the bucket only on Sundays", apart},
 		{"The cache is safe for concurrent use", "The cache is unsafe for concurrent use", apart},
+		{"Turn the cache on in tests", "Turn the cache off in tests", apart},
+		{"Sign in needs a captcha", "Sign up needs a captcha", apart},
+		{"Convert the dates to UTC", "Convert the dates from UTC", apart},
+		{"Retries must be >= 3 for billing", "Retries must be <= 3 for billing", apart},
+		{"The balance is < 0", "The balance is never > 0", apart},
+		{"Pass -1 for the last page", "Pass 1 for the last page", apart},
+		{"Build with -v for logs", "Build with -V for logs", apart},
 		{"The parser is slow", "The parser is now documented", apart},
 		{"SQLite locks the whole file", "Use Postgres instead of SQLite for storage", apart},
 	} {
