@@ -19,7 +19,11 @@ func (d *draft) project() {
 	for _, warning := range d.Warnings {
 		d.say(project, "Warning", "warning", rankHigh, warning)
 	}
-	if d.Survey.About != "" {
+	goal := v.Intent
+	if guesses := d.guesses(memory.KindIntent); goal == "" && len(guesses) > 0 {
+		goal = guesses[0].Text
+	}
+	if d.Survey.About != "" && d.Survey.About != goal {
 		d.say(project, "About", "detail", rankMiddle, around("", d.Survey.Name, ": ")+d.Survey.About)
 	}
 	d.headline("Goal", rankGoal, v.Intent, memory.KindIntent)

@@ -102,21 +102,36 @@ type goalSearch struct {
 }
 
 func (e *Evidence) claimGoal(file string, blocks []block, readme bool) {
-	g := goalSearch{file: file, readme: readme, names: slices.Clone(e.names), intro: true, opening: readme}
+	if best := findGoal(file, blocks, e.names, readme); best.weight > 0 {
+		e.add(best)
+	}
+}
+
+// Pitch returns the sentence of a README that says what its project is for, or "".
+func Pitch(readme string) string {
+	return findGoal("", parseDocument(withoutOurBlock(readme)), nil, true).text
+}
+
+// Describes reports whether a manifest's description says something of its
+// project, and is no notice or template's placeholder.
+func Describes(description string) bool {
+	return description != "" && !notice().MatchString(description) && !template().MatchString(description)
+}
+
+func findGoal(file string, blocks []block, names []string, readme bool) claim {
+	g := goalSearch{file: file, readme: readme, names: slices.Clone(names), intro: true, opening: readme}
 	for _, b := range blocks[:min(len(blocks), 80)] {
 		switch s := b.text(); {
 		case s == "":
 		case g.opening && g.best.weight == 0 && template().MatchString(s):
-			return
+			return claim{}
 		case b.level > 0:
 			g.heading(b, s)
 		default:
 			g.paragraph(b, s)
 		}
 	}
-	if g.best.weight > 0 {
-		e.add(g.best)
-	}
+	return g.best
 }
 
 func (g *goalSearch) offer(b block, sentence string, weight float64) {
@@ -195,8 +210,7 @@ func (g *goalSearch) weigh(s string, first bool) float64 {
 
 // isGoal rules out what cannot be a goal.
 func isGoal(s string) bool {
-	return wordCount(s) >= 3 && !strings.HasSuffix(s, "?") && !notice().MatchString(s) && !template().MatchString(s) &&
-		!strings.Contains(s, "](") && !strings.Contains(s, `="`)
+	return wordCount(s) >= 3 && !strings.HasSuffix(s, "?") && Describes(s) && !strings.Contains(s, "](") && !strings.Contains(s, `="`)
 }
 
 func isAside(s string) bool { return notice().MatchString(s) || direction().MatchString(s) }

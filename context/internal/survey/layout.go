@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/detect"
 )
 
 // maxListed bounds each list of a Survey but its links.
@@ -52,7 +54,9 @@ func (p *project) layout(s *Survey) {
 			s.KeyFiles = append(s.KeyFiles, file)
 		}
 		if src := p.sources[file]; src != nil {
-			s.Name, s.About = cmp.Or(s.Name, src.Name), cmp.Or(s.About, src.About)
+			if s.Name = cmp.Or(s.Name, src.Name); s.About == "" && detect.Describes(src.About) {
+				s.About = src.About
+			}
 		}
 	}
 }

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/git-checkpoint/git-checkpoint/context/internal/detect"
 )
 
 // A manifest that is half edited still gives what can be read of it. These parsers
@@ -85,25 +85,4 @@ func parseMakefile(content string) (s source) {
 	return s
 }
 
-var markdownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\]\([^)]*\)`) })
-
-// parseReadme takes the first paragraph of prose.
-func parseReadme(content string) source {
-	var paragraph []string
-	fenced := false
-	for raw := range strings.Lines(content) {
-		line := strings.TrimSpace(raw)
-		switch {
-		case strings.HasPrefix(line, "```"):
-			fenced = !fenced
-		case fenced:
-		case line != "" && strings.Trim(line, "=-~") == "":
-			paragraph = nil // it was a heading
-		case line != "" && !strings.ContainsAny(line[:1], "#<!|.") && !strings.HasPrefix(line, "[![") && !strings.HasPrefix(raw, "    "):
-			paragraph = append(paragraph, strings.TrimPrefix(line, "> "))
-		case len(paragraph) > 0:
-			return source{About: markdownLink().ReplaceAllString(strings.Join(paragraph, " "), "$1")}
-		}
-	}
-	return source{About: markdownLink().ReplaceAllString(strings.Join(paragraph, " "), "$1")}
-}
+func parseReadme(content string) source { return source{About: detect.Pitch(content)} }

@@ -178,8 +178,8 @@ func TestAnEditGivesWhatAFreshSurveyDoes(t *testing.T) {
 	}
 }
 
-func TestReadmeGivesItsFirstProse(t *testing.T) {
-	got := parseReadme("Shop\n====\n\n[![ci](a)](b)\n```\ncode\n```\nSells [tea](x),\nonline.\n\nMore.").About
+func TestReadmeGivesItsPitch(t *testing.T) {
+	got := parseReadme("Shop\n====\n\n[![ci](a)](b)\n```\ncode\n```\n> [!WARNING]\n> Do not use it yet.\n\nSells [tea](x),\nonline.\n\nMore.").About
 	if got != "Sells tea, online." {
 		t.Errorf("got %q", got)
 	}
