@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
@@ -20,6 +21,9 @@ var pinCmd = command{
 			why := memory.Clean(strings.Join(args[1:], " "))
 			if pin.ID, err = w.Pin(ctx, pin.Path, why); err == nil {
 				pin.Text = e.asStored(w, why)
+				if ignored, _ := w.Store().Git.Ignores(ctx, pin.Path); ignored {
+					e.warn(fmt.Errorf("git ignores '%s': briefs name it, but it may be in no checkpoint", showPath(pin.Path)))
+				}
 			}
 			return err
 		})

@@ -80,6 +80,15 @@ func Drift(ctx context.Context, w *workspace.Workspace, name string) (DriftRepor
 	for _, c := range slices.Concat(e.Uncommitted, e.Committed) {
 		unsure[c.Path] = unsure[c.Path] || c.Status == 'D'
 	}
+	// Nothing is known of a pinned file that checkpoints leave out.
+	for _, s := range e.Now.Skipped {
+		unsure[s.Path] = true
+	}
+	for _, pin := range e.Context.Pins {
+		if ignored, _ := w.Store().Git.Ignores(ctx, pin.Path); ignored {
+			unsure[pin.Path] = true
+		}
+	}
 	d.Valid = append(d.Valid, slices.DeleteFunc(e.WorkingSet(), func(path string) bool { return unsure[path] })...)
 	slices.Sort(d.Valid)
 	return d, nil

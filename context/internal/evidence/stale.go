@@ -2,7 +2,9 @@ package evidence
 
 import (
 	"context"
+	"errors"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -78,7 +80,11 @@ func (c *checker) checkPin(pin memory.Pin) {
 	if now == "" && then == "" {
 		then = c.at(c.when(pin.Time), pin.Path)
 	}
-	if then != "" && then != now && (now == "" || c.when(pin.Time) != "") {
+	if then == "" && now == "" && fs.ValidPath(pin.Path) { // no tree holds a file that git ignores
+		if _, err := os.Lstat(c.workspace.Store().Git.Path(pin.Path)); errors.Is(err, fs.ErrNotExist) {
+			c.stale = append(c.stale, Stale{pin.ID, "pin", pin.Path, pin.Path, true})
+		}
+	} else if then != "" && then != now && (now == "" || c.when(pin.Time) != "") {
 		c.stale = append(c.stale, Stale{pin.ID, "pin", pin.Path, pin.Path, now == ""})
 	}
 }
