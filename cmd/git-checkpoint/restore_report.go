@@ -28,8 +28,12 @@ func (e *env) describeRestore(r workspace.Restored, dryRun bool) {
 	}
 	e.warnLeft(r)
 	if !r.Changed {
-		e.notef("Nothing to %s: there is no difference", r.Action)
-		if r.Differs.ID != "" {
+		if len(r.Left) > 0 {
+			e.notef("Nothing was changed: all that differs was left alone")
+		} else {
+			e.notef("Nothing to %s: there is no difference", r.Action)
+		}
+		if r.Differs.ID != "" && r.Differs.ID != r.Checkpoint.ID {
 			e.hintf("the newest checkpoint that differs is %s", e.mention(r.Differs))
 		}
 		return

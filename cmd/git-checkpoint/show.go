@@ -92,7 +92,9 @@ func (e *env) printHeader(cp refs.Checkpoint, shown report.Shown) {
 	if cp.Index != "" {
 		base += ", with staged changes"
 	}
-	field("Branch", base)
+	if cp.Branch != "" || cp.Base != "" { // an imported snapshot has neither
+		field("Branch", base)
+	}
 	field("Machine", whereSaved(cp))
 	field("Task", cp.Task)
 	if shown.Kept {
