@@ -118,5 +118,5 @@ func addPatterns(w *workspace.Workspace, wanted []string) (added []string, err e
 	} else if len(content) > 1<<20 {
 		return nil, errors.New("it would grow past 1 MiB")
 	}
-	return added, disk.WriteFile(path, []byte(content), 0o666)
+	return added, disk.WriteFile(path, []byte(content), 0o644)
 }

@@ -172,7 +172,7 @@ func amend(ctx context.Context, store *refs.Store, change, then func(*purged.Rul
 		}
 	}
 	if data := rules.Marshal(); err == nil && !slices.Equal(data, stored) {
-		err = disk.WriteFile(purged.File(store.Dir), data, 0o666)
+		err = disk.WriteFile(purged.File(store.Dir), data, 0o644)
 	}
 	for _, path := range rules.Paths() {
 		err = errors.Join(err, store.Exclude(path))

@@ -38,7 +38,7 @@ func (w *Workspace) setActiveTask(name string) error {
 	if memory.SameTask(name, w.ActiveTask()) {
 		return nil
 	}
-	return disk.WriteFile(w.taskFile(), []byte(cmp.Or(name, memory.DefaultTask)+"\n"), 0o666)
+	return disk.WriteFile(w.taskFile(), []byte(cmp.Or(name, memory.DefaultTask)+"\n"), 0o644)
 }
 
 // TaskSummary is a task as it is listed.
