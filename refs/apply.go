@@ -43,13 +43,14 @@ func (x *session) apply(edit Edit, watch gcWatch) error {
 
 func (x *session) transact(edit Edit, watch gcWatch) error {
 	updates, err := x.updatesFor(edit)
-	if err != nil {
+	if err != nil || len(updates) == 0 {
 		return err
 	}
+	x.expectUpdate()
 	if err := x.batch.Flush(); err != nil {
 		return err
 	}
-	if err := x.updateRefs(x.ctx, updates); err != nil {
+	if err := x.updateRefs(updates); err != nil {
 		return err
 	}
 	return watch.secure(x, updates)
@@ -94,20 +95,32 @@ func (x *session) updatesFor(edit Edit) ([]git.RefUpdate, error) {
 }
 
 // updateRefs runs a transaction. The caller holds the lock on refs.
-func (s *Store) updateRefs(ctx context.Context, updates []git.RefUpdate) error {
+func (x *session) updateRefs(updates []git.RefUpdate) error {
 	if len(updates) == 0 {
 		return nil
 	}
+	x.expectUpdate()
+	transaction := <-x.transaction
+	x.transaction = nil
 	deletes := slices.ContainsFunc(updates, func(u git.RefUpdate) bool { return u.New == "" })
-	release := claimLocks(filepath.Join(s.Dir, refsClaim), s.sharedRefLocks(deletes)...)
-	err := s.Git.UpdateRefs(ctx, updates...)
+	release := claimLocks(filepath.Join(x.Dir, refsClaim), x.sharedRefLocks(deletes)...)
+	err := transaction.Commit(updates...)
 	// A power cut can leave a lock and lose the claim to it.
-	if _, refused := errors.AsType[*git.Error](err); refused && removeStale(s.ownRefLocks()) > 0 {
-		err = s.Git.UpdateRefs(ctx, updates...)
+	if _, refused := errors.AsType[*git.Error](err); refused && removeStale(x.ownRefLocks()) > 0 {
+		err = x.Git.UpdateRefs(x.ctx, updates...)
 	}
 	release(err)
 	if err != nil {
-		return s.explain(fmt.Errorf("cannot update the checkpoint refs: %w", err), "'git checkpoint doctor --fix' looks for stale locks and broken refs")
+		return x.explain(fmt.Errorf("cannot update the checkpoint refs: %w", err), "'git checkpoint doctor --fix' looks for stale locks and broken refs")
 	}
 	return nil
+}
+
+// expectUpdate starts git for a transaction, so that nobody waits for it later.
+func (x *session) expectUpdate() {
+	if x.transaction == nil {
+		started, ctx := make(chan *git.Transaction, 1), x.ctx
+		go func() { started <- x.Git.NewTransaction(ctx) }()
+		x.transaction = started
+	}
 }

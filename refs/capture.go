@@ -125,10 +125,14 @@ func (x *session) capture(req request) (Snapshot, *capture, error) {
 	if err != nil || req.Screen == nil {
 		return snapshot, &c, err
 	}
+	screen, err := req.Screen()
+	if err != nil || screen == nil {
+		return snapshot, &c, err
+	}
 	if err := x.batch.Flush(); err != nil {
 		return Snapshot{}, nil, err
 	}
-	screened, err := req.Screen(x.ctx, snapshot)
+	screened, err := screen(x.ctx, snapshot)
 	c.NoCache = c.NoCache || !screened.Same(snapshot) // no ref will reach what the findings name
 	return screened, &c, err
 }

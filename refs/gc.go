@@ -70,7 +70,7 @@ func (w gcWatch) secure(x *session, updates []git.RefUpdate) error {
 	for _, u := range back {
 		// Notes stay where they are if they are whole: their old commit may be gone.
 		if u.New == "" || x.Git.CheckBeyondHead(x.ctx, []git.ID{u.Old}) != nil {
-			err = errors.Join(err, x.updateRefs(x.ctx, []git.RefUpdate{u}))
+			err = errors.Join(err, x.updateRefs([]git.RefUpdate{u}))
 		}
 	}
 	return fmt.Errorf("%w: %w", errPruned, err)

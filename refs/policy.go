@@ -24,9 +24,12 @@ type Options struct {
 	MaxTotal  int64    // the largest changed files are left out until the rest fit; 0 for no limit
 	NoCache   bool     // let git look at every file, instead of the stat cache
 	Monitor   Monitor  // nil without a watcher
-	// Screen, if set, has the last word on every snapshot.
-	Screen func(context.Context, Snapshot) (Snapshot, error)
+	// Screen, if set, is asked once the files are captured. It may return nil.
+	Screen func() (Screen, error)
 }
+
+// Screen has the last word on a snapshot.
+type Screen func(context.Context, Snapshot) (Snapshot, error)
 
 // BuiltinGenerated returns the patterns that Options.Generated defaults to.
 func BuiltinGenerated() []string {

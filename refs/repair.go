@@ -93,5 +93,5 @@ func (x *session) setAside(ref string) error {
 	if id, err := x.reader.Resolve(ref); err != nil || id != "" {
 		return err // an older, packed value has come to light
 	}
-	return x.updateRefs(x.ctx, []git.RefUpdate{{Name: ref, Force: true}})
+	return x.updateRefs([]git.RefUpdate{{Name: ref, Force: true}})
 }

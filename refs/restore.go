@@ -109,10 +109,9 @@ func (p *plan) prepare(ctx context.Context, s *Store, watch gcWatch) (err error)
 		}
 	}
 	p.Safety.Kind = KindSafety
-	if p.done.Safety, err = p.record(p.done.Present, p.Safety, watch); err != nil {
+	if p.done.Safety, err = c.record(p.done.Present, p.Safety, watch); err != nil {
 		return fmt.Errorf("cannot save the present state, so nothing was changed: %w", err)
 	}
-	c.remember(p.done.Safety)
 	return nil
 }
 

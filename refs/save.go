@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -41,9 +42,8 @@ func (s *Store) Save(ctx context.Context, opts Options, draft Draft) (cp Checkpo
 				}
 			}
 			if isNew = draft.Always || cp.ID == ""; isNew {
-				if cp, err = x.record(snapshot, draft, watch); err != nil {
-					return err
-				}
+				cp, err = c.record(snapshot, draft, watch)
+				return err
 			}
 			c.remember(cp)
 			return nil
@@ -73,14 +73,15 @@ func (x *session) unchanged(snapshot Snapshot, draft Draft) (Checkpoint, error) 
 }
 
 // record makes a snapshot a checkpoint. The caller holds the worktree's lock.
-func (x *session) record(snapshot Snapshot, draft Draft, watch gcWatch) (Checkpoint, error) {
-	recent := x.readRecent()
+func (c *capture) record(snapshot Snapshot, draft Draft, watch gcWatch) (Checkpoint, error) {
+	c.expectUpdate()
+	recent := c.readRecent()
 	cp := Checkpoint{Label: draft.Label, Snapshot: snapshot, Time: time.Now()}
 	cp.Kind = cmp.Or(cp.Kind, KindManual)
 	if next := recent.Time.Add(time.Millisecond); cp.Time.Before(next) { // the order must hold when the clock is set back
 		cp.Time = next
 	}
-	if err := x.write(&cp); err != nil {
+	if err := c.write(&cp); err != nil {
 		return Checkpoint{}, err
 	}
 	recent.Time, recent.Saves = cp.Time, recent.Saves+1
@@ -88,10 +89,14 @@ func (x *session) record(snapshot Snapshot, draft Draft, watch gcWatch) (Checkpo
 		recent.Last = cp.Ref
 	}
 	// Written first: naming a ref that never came to be only costs a listing.
-	if err := x.writeRecent(recent); err != nil {
+	if err := c.writeRecent(recent); err != nil {
 		return Checkpoint{}, err
 	}
-	return cp, x.apply(Edit{Add: []Checkpoint{cp}, Notes: []NoteEdit{{Ref: ContextNotes, ID: cp.ID, Data: draft.Note}}}, watch)
+	// The findings count only once their checkpoint's ref exists.
+	var remembering sync.WaitGroup
+	defer remembering.Wait()
+	remembering.Go(func() { c.remember(cp) })
+	return cp, c.apply(Edit{Add: []Checkpoint{cp}, Notes: []NoteEdit{{Ref: ContextNotes, ID: cp.ID, Data: draft.Note}}}, watch)
 }
 
 // Latest returns this worktree's newest checkpoint that is not a safety one.

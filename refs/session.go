@@ -17,6 +17,8 @@ type session struct {
 	config git.Config
 	reader *git.Reader
 	batch  *object.Batch
+
+	transaction chan *git.Transaction // see expectUpdate
 }
 
 func (s *Store) begin(ctx context.Context) (*session, error) {
@@ -31,6 +33,10 @@ func (s *Store) begin(ctx context.Context) (*session, error) {
 }
 
 func (x *session) close() {
+	if x.transaction != nil {
+		_ = (<-x.transaction).Commit()
+		x.transaction = nil
+	}
 	x.batch.Wait()
 	x.reader.Close()
 }

@@ -20,14 +20,16 @@ func (w *Workspace) withoutPurged(text string) string {
 
 // screenPurged leaves out each changed file that holds a purged text. Saving it
 // without the text would let a restore overwrite bytes that no checkpoint holds.
-func (w *Workspace) screenPurged(ctx context.Context, snapshot refs.Snapshot) (refs.Snapshot, error) {
+func (w *Workspace) screenPurged() (refs.Screen, error) {
 	rules, err := purged.Load(w.store.Dir)
 	if err != nil || !rules.HasTexts() {
-		return snapshot, err
+		return nil, err
 	}
-	scrubbed, err := w.store.Scrub(ctx, refs.Unwanted{Text: rules.Scrub, LeaveOut: true}, snapshot)
-	if err != nil {
-		return snapshot, err
-	}
-	return scrubbed[0].Snapshot, nil
+	return func(ctx context.Context, snapshot refs.Snapshot) (refs.Snapshot, error) {
+		scrubbed, err := w.store.Scrub(ctx, refs.Unwanted{Text: rules.Scrub, LeaveOut: true}, snapshot)
+		if err != nil {
+			return snapshot, err
+		}
+		return scrubbed[0].Snapshot, nil
+	}, nil
 }

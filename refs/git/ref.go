@@ -1,9 +1,7 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -95,34 +93,6 @@ func (r *Repo) Refs(ctx context.Context, prefixes ...string) ([]Ref, error) {
 		refs = append(refs, Ref{Name: name, ID: ID(id)})
 	}
 	return refs, nil
-}
-
-// RefUpdate moves one ref, provided it still points at Old. An empty Old means
-// that the ref must not exist, and an empty New deletes it.
-type RefUpdate struct {
-	Name     string
-	Old, New ID
-	Force    bool // whatever the ref points at now
-}
-
-// UpdateRefs makes all the updates or none, in order, and leaves no reflog.
-func (r *Repo) UpdateRefs(ctx context.Context, updates ...RefUpdate) error {
-	if len(updates) == 0 {
-		return nil
-	}
-	// Without the closing "commit", input cut short by our death changes nothing.
-	script := bytes.NewBufferString("start\x00")
-	for _, u := range updates {
-		old := r.orZero(u.Old)
-		if u.Force {
-			old = ""
-		}
-		fmt.Fprintf(script, "update %s\x00%s\x00%s\x00", u.Name, r.orZero(u.New), old)
-	}
-	script.WriteString("commit\x00")
-	return r.command(ctx, "-c", "core.logAllRefUpdates=false", "-c", "core.filesRefLockTimeout=2000",
-		"-c", "core.packedRefsTimeout=5000", "-c", "reftable.lockTimeout=5000",
-		"update-ref", "--no-deref", "-z", "--stdin").input(script.Bytes()).run()
 }
 
 // PackRefs packs the refs below prefix. A git too old to pack only those packs
