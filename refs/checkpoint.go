@@ -76,6 +76,9 @@ type Checkpoint struct {
 	Worktree string // "" for that clone's main worktree
 	Machine  string // a host name, only a label
 	Format   int    // the version of the stored format
+	// Result is, for a safety checkpoint, the tree that its restore led to. No ref
+	// reaches that tree, so it may be gone.
+	Result git.ID
 
 	unknown []string // trailers of a later version, kept for Write
 }

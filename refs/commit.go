@@ -62,6 +62,7 @@ func commitMessage(cp Checkpoint, sides sideCommits) string {
 	trailer("Base", string(cp.Base))
 	trailer("Index", string(sides.index))
 	trailer("Extra", string(sides.extra))
+	trailer("Result", string(cp.Result))
 	trailer("Branch", cp.Branch)
 	trailer("Writer", cp.Writer)
 	trailer("Worktree", cp.Worktree)
@@ -135,6 +136,8 @@ func parseCheckpoint(id git.ID, data []byte) (Checkpoint, sideCommits, error) {
 			sides.index = git.ID(value)
 		case "Extra":
 			sides.extra = git.ID(value)
+		case "Result":
+			cp.Result, _ = git.ParseID(value)
 		case "Branch":
 			cp.Branch = value
 		case "Writer":

@@ -39,11 +39,17 @@ func (s *Store) CheckOut(ctx context.Context, dir string, from, to Snapshot, spe
 		return done, err
 	}
 	for _, path := range slices.Sorted(maps.Keys(after)) {
-		if site, err := p.nestedSite(cmp.Or(before[path], &nestedRepo{}), after[path]); err == nil {
-			p.sites = append(p.sites, site)
-		} else if p.wanted(path) {
-			p.left[path+"/"] = ReasonRepository
+		was := cmp.Or(before[path], &nestedRepo{})
+		site, err := p.nestedSite(was, after[path])
+		if err != nil {
+			if site, err = p.uncommittedSite(was, after[path]); err != nil {
+				return done, err
+			}
+			if p.wanted(path) {
+				p.left[path+"/"] = ReasonPartly
+			}
 		}
+		p.sites = append(p.sites, site)
 	}
 	for _, site := range p.sites {
 		if err := site.checkOut(p, dir, from.Raw); err != nil {
@@ -51,6 +57,15 @@ func (s *Store) CheckOut(ctx context.Context, dir string, from, to Snapshot, spe
 		}
 	}
 	return p.report(), nil
+}
+
+// uncommittedSite holds what checkpoints have of a nested repository that is not here.
+func (x *session) uncommittedSite(from, to *nestedRepo) (s *site, err error) {
+	s = &site{session: x}
+	if s.from, err = x.rewrite("", from.files...); err == nil {
+		s.to, err = x.rewrite("", to.files...)
+	}
+	return s, cmp.Or(err, x.batch.Flush())
 }
 
 func (s *site) checkOut(p *plan, dir string, fromRaw []string) error {

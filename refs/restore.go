@@ -108,7 +108,14 @@ func (p *plan) prepare(ctx context.Context, s *Store, watch gcWatch) (err error)
 				"'git checkpoint verify' finds damaged checkpoints")
 		}
 	}
+	var entries []git.Entry
+	for _, change := range p.sites[0].removalsFirst() {
+		entries = append(entries, change.After())
+	}
 	p.Safety.Kind = KindSafety
+	if p.Safety.result, err = p.rewrite(p.done.Present.Tree, entries...); err != nil {
+		return fmt.Errorf("cannot save the present state, so nothing was changed: %w", err)
+	}
 	if p.done.Safety, err = c.record(p.done.Present, p.Safety, watch); err != nil {
 		return fmt.Errorf("cannot save the present state, so nothing was changed: %w", err)
 	}

@@ -108,7 +108,7 @@ func (p *plan) findSites(present Snapshot) error {
 			}
 		}
 		if (from != nil || len(to.files) > 0) && (p.wanted(path) || slices.ContainsFunc(to.files, func(e git.Entry) bool { return p.wanted(e.Path) })) {
-			p.left[path+"/"] = cmp.Or(p.skipped.reason(path), ReasonRepository)
+			p.left[path+"/"] = cmp.Or(p.skipped.reason(path), ReasonMissing)
 		}
 	}
 	return p.ctx.Err()

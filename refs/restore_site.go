@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,7 +43,7 @@ func (s *site) plan(p *plan) error {
 		case p.skipped.reason(full) != "":
 			p.left[full] = p.skipped.reason(full)
 		case change.OldMode == git.ModeGitlink || change.NewMode == git.ModeGitlink:
-			p.left[full+"/"] = ReasonRepository
+			p.left[full+"/"] = cmp.Or(p.left[full+"/"], ReasonRepository)
 		case !holdable(change.Path, change.NewMode):
 			p.left[full] = ReasonBadName
 		case p.policy.excludes(full, false):

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
 // Draft is what a checkpoint holds besides the worktree's state.
@@ -18,6 +19,8 @@ type Draft struct {
 	Note   []byte // context.yaml
 	Always bool   // make a checkpoint even if nothing is new
 	Marker bool   // make one also if the last has another Label
+
+	result git.ID
 }
 
 // Save captures the worktree as a checkpoint, leaving HEAD, the index and the
@@ -76,7 +79,7 @@ func (x *session) unchanged(snapshot Snapshot, draft Draft) (Checkpoint, error) 
 func (c *capture) record(snapshot Snapshot, draft Draft, watch gcWatch) (Checkpoint, error) {
 	c.expectUpdate()
 	recent := c.readRecent()
-	cp := Checkpoint{Label: draft.Label, Snapshot: snapshot, Time: time.Now()}
+	cp := Checkpoint{Label: draft.Label, Snapshot: snapshot, Time: time.Now(), Result: draft.result}
 	cp.Kind = cmp.Or(cp.Kind, KindManual)
 	if next := recent.Time.Add(time.Millisecond); cp.Time.Before(next) { // the order must hold when the clock is set back
 		cp.Time = next

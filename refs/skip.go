@@ -44,6 +44,8 @@ const (
 	ReasonUnsaved  Reason = "unsaved"
 	ReasonInTheWay Reason = "in-the-way"
 	ReasonSparse   Reason = "sparse"
+	ReasonMissing  Reason = "repository-missing"
+	ReasonPartly   Reason = "repository-in-part"
 )
 
 // Describe returns the reason in words, to follow a path.
@@ -68,6 +70,8 @@ func (r Reason) Describe() string {
 		ReasonUnsaved:    "no checkpoint could give its present bytes back",
 		ReasonInTheWay:   "something that no checkpoint holds is in its place",
 		ReasonSparse:     "outside the sparse checkout",
+		ReasonMissing:    "a nested repository that is not here with its commit; clone or fetch it and restore again, or use --to for its uncommitted files",
+		ReasonPartly:     "its committed files, since that repository is not here",
 	}[r]; ok {
 		return words
 	}

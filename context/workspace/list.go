@@ -72,11 +72,20 @@ func (w *Workspace) differsAt(ctx context.Context, reader *git.Reader, a, b git.
 }
 
 // Previous returns the checkpoint before cp in the worktree where cp was saved.
-// For the first there, it returns one with no ID whose Tree is cp's base.
+// Where there is none, or a restore came between, it returns one with no ID
+// whose Tree is cp's base, or what the restore led to.
 func (w *Workspace) Previous(ctx context.Context, cp refs.Checkpoint) (refs.Checkpoint, error) {
 	found, err := w.store.List(ctx, refs.Filter{Limit: 1, Match: func(other refs.Checkpoint) bool {
-		return other.Ref < cp.Ref && sameLine(cp, other) && other.Kind != refs.KindSafety
+		if other.Ref >= cp.Ref || !sameLine(cp, other) || (other.Kind == refs.KindImport) != (cp.Kind == refs.KindImport) {
+			return false
+		}
+		return other.Kind != refs.KindSafety || other.Result != "" && w.holds(ctx, other.Result)
 	}})
+	if len(found) > 0 && found[0].Kind == refs.KindSafety {
+		restored := refs.Checkpoint{Snapshot: cp.Snapshot}
+		restored.Tree = found[0].Result
+		return restored, nil
+	}
 	if len(found) > 0 || err != nil {
 		return append(found, refs.Checkpoint{})[0], err
 	}
@@ -85,4 +94,9 @@ func (w *Workspace) Previous(ctx context.Context, cp refs.Checkpoint) (refs.Chec
 		base.Tree, err = w.store.Git.Resolve(ctx, string(cp.Base)+"^{tree}")
 	}
 	return base, err
+}
+
+func (w *Workspace) holds(ctx context.Context, tree git.ID) bool {
+	id, _ := w.store.Git.Resolve(ctx, string(tree)+"^{tree}")
+	return id != ""
 }

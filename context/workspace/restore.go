@@ -168,7 +168,7 @@ func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts Restor
 		w.writeToolFiles(ctx)
 	}
 	if !result.Changed && undo == nil && !opts.ContextOnly {
-		result.Differs, err = w.newestUnlike(ctx, done.Present, opts.Paths)
+		result.Differs, err = w.newestUnlike(ctx, done.Present, cp.Snapshot, opts.Paths)
 	}
 	return result, err
 }
@@ -191,12 +191,12 @@ func (w *Workspace) rollback(cp refs.Checkpoint, opts RestoreOptions, done refs.
 }
 
 // newestUnlike finds the way back when automatic saves have captured a wreck too.
-func (w *Workspace) newestUnlike(ctx context.Context, present refs.Snapshot, paths []string) (refs.Checkpoint, error) {
+func (w *Workspace) newestUnlike(ctx context.Context, present, tried refs.Snapshot, paths []string) (refs.Checkpoint, error) {
 	here := w.store.Here()
 	reader := w.store.Git.NewReader(ctx)
 	defer reader.Close()
 	found, err := w.store.List(ctx, refs.Filter{Limit: 1, Match: func(cp refs.Checkpoint) bool {
-		if !here(cp) || cp.Kind == refs.KindSafety || cp.SameFiles(present) {
+		if !here(cp) || cp.Kind == refs.KindSafety || cp.SameFiles(present) || cp.SameFiles(tried) {
 			return false
 		}
 		if len(paths) == 0 {

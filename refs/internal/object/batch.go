@@ -2,9 +2,7 @@
 package object
 
 import (
-	"bufio"
 	"bytes"
-	"compress/zlib"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,14 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-billy/v5"
 	"github.com/go-git/go-billy/v5/osfs"
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
-	pool "github.com/go-git/go-git/v5/utils/sync"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -66,24 +60,44 @@ func (b *Batch) Has(id git.ID) bool {
 	return err == nil && info.Size() > 0 && os.Chtimes(b.path(id), time.Time{}, time.Now()) == nil
 }
 
-// Put stores an object and returns its id.
+// Put stores an object and returns its id. It keeps data until the next Wait.
 func (b *Batch) Put(kind string, data []byte) (git.ID, error) {
 	id := b.repo.Hash(kind, data)
-	if b.Has(id) {
-		return id, nil
+	switch {
+	case b.Has(id):
+	case b.viaGit:
+		return b.Stream(kind, int64(len(data)), bytes.NewReader(data))
+	default:
+		b.expect(id)
+		b.background(func() error {
+			file, _, err := b.writeTemp(kind, int64(len(data)), bytes.NewReader(data))
+			if err != nil {
+				return err
+			}
+			return b.settle(file, id)
+		})
 	}
-	return b.Stream(kind, int64(len(data)), bytes.NewReader(data))
+	return id, nil
 }
+
+// smallObject is the most that Stream holds in memory.
+const smallObject = 256 << 10
 
 // Stream stores the next size bytes of content. If there are fewer, or reading
 // fails, the error is a *ReadError.
-func (b *Batch) Stream(kind string, size int64, content io.Reader) (git.ID, error) {
+func (b *Batch) Stream(kind string, size int64, content io.Reader) (id git.ID, err error) {
 	source := &exactReader{content: content, left: size}
-	write := b.writeLoose
-	if b.viaGit {
-		write = func(kind string, _ int64, r io.Reader) (git.ID, error) { return b.repo.WriteObject(b.ctx, kind, r) }
+	switch {
+	case b.viaGit:
+		id, err = b.repo.WriteObject(b.ctx, kind, source)
+	case size <= smallObject:
+		data := make([]byte, size)
+		if _, _ = io.ReadFull(source, data); source.err == nil {
+			id, err = b.Put(kind, data)
+		}
+	default:
+		id, err = b.streamLoose(kind, size, source)
 	}
-	id, err := write(kind, size, source)
 	if source.err != nil {
 		return "", source.err
 	}
@@ -94,68 +108,56 @@ func (b *Batch) Stream(kind string, size int64, content io.Reader) (git.ID, erro
 	return id, nil
 }
 
-func (b *Batch) writeLoose(kind string, size int64, content io.Reader) (git.ID, error) {
-	// Git knows this prefix, and clears up such files after a kill.
-	temp := filepath.Join(b.repo.ObjectDir, "tmp_obj_"+rand.Text()[:10])
-	file, err := b.fs.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
-	if err != nil {
-		return "", err
+func (b *Batch) streamLoose(kind string, size int64, content io.Reader) (git.ID, error) {
+	file, id, err := b.writeTemp(kind, size, content)
+	switch {
+	case err != nil:
+	case b.Has(id):
+		b.discard(file)
+	default:
+		b.expect(id)
+		b.background(func() error { return b.settle(file, id) })
 	}
-	id, err := encode(file, kind, size, content)
-	if err != nil || b.Has(id) {
-		_ = file.Close()
-		_ = b.fs.Remove(temp)
-		return id, err
-	}
-	final := b.path(id)
-	if _, err := b.fs.Stat(filepath.Dir(final)); err != nil {
+	return id, err
+}
+
+// expect notes an object that is on its way, and the folders that it will change.
+func (b *Batch) expect(id git.ID) {
+	folder := filepath.Dir(b.path(id))
+	if _, err := b.fs.Stat(folder); err != nil {
 		b.folders[b.repo.ObjectDir] = true
 	}
-	b.folders[filepath.Dir(final)] = true
-	b.background(func() error {
-		err := errors.Join(syncFile(file), file.Close())
-		if err == nil {
-			err = b.fs.Rename(temp, final)
-		}
-		if err != nil {
-			_ = b.fs.Remove(temp)
-		}
-		return err
-	})
-	return id, nil
+	b.seen[id], b.folders[folder] = true, true
 }
 
-func encode(w io.Writer, kind string, size int64, content io.Reader) (git.ID, error) {
-	objectType, err := plumbing.ParseObjectType(kind)
+func (b *Batch) writeTemp(kind string, size int64, content io.Reader) (billy.File, git.ID, error) {
+	// Git knows this prefix, and clears up such files after a kill.
+	file, err := b.fs.OpenFile(filepath.Join(b.repo.ObjectDir, "tmp_obj_"+rand.Text()[:10]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
-	offerFastCompressor()
-	buffered := bufio.NewWriterSize(w, 32<<10)
-	object := objfile.NewWriter(buffered)
-	if err = object.WriteHeader(objectType, size); err == nil {
-		_, err = io.Copy(object, content)
-	}
-	if closeErr := object.Close(); err == nil {
-		err = closeErr
-	}
+	id, err := encode(file, kind, size, content)
 	if err != nil {
-		return "", err
+		b.discard(file)
 	}
-	return git.ID(object.Hash().String()), buffered.Flush()
+	return file, id, err
 }
 
-var fastCompressor atomic.Pointer[zlib.Writer]
+func (b *Batch) discard(file billy.File) {
+	_ = file.Close()
+	_ = b.fs.Remove(file.Name())
+}
 
-// offerFastCompressor makes the next compressor in go-git's pool one of git's own
-// level for loose objects. The default takes three times as long.
-func offerFastCompressor() {
-	next := pool.GetZlibWriter(nil)
-	if next != fastCompressor.Load() {
-		next, _ = zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
-		fastCompressor.Store(next)
+// settle gives a temporary file its name, once its bytes are on disk.
+func (b *Batch) settle(file billy.File, id git.ID) error {
+	err := errors.Join(syncFile(file), file.Close())
+	if err == nil {
+		err = b.fs.Rename(file.Name(), b.path(id))
 	}
-	pool.PutZlibWriter(next)
+	if err != nil {
+		_ = b.fs.Remove(file.Name())
+	}
+	return err
 }
 
 func syncFile(file billy.File) error {

@@ -1,0 +1,53 @@
+package object
+
+import (
+	"bufio"
+	"compress/zlib"
+	"io"
+	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	pool "github.com/go-git/go-git/v5/utils/sync"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// encoder is shared, since making a compressor takes longer than most objects do.
+var encoder struct {
+	sync.Mutex
+	compressor *zlib.Writer
+	out        *bufio.Writer
+	in         []byte
+}
+
+// encode writes a loose object.
+func encode(w io.Writer, kind string, size int64, content io.Reader) (git.ID, error) {
+	objectType, err := plumbing.ParseObjectType(kind)
+	if err != nil {
+		return "", err
+	}
+	encoder.Lock()
+	defer encoder.Unlock()
+	if encoder.compressor == nil {
+		// This is git's own level for loose objects. go-git's takes three times as long.
+		if encoder.compressor, err = zlib.NewWriterLevel(nil, zlib.BestSpeed); err != nil {
+			return "", err
+		}
+		encoder.out, encoder.in = bufio.NewWriterSize(nil, 32<<10), make([]byte, 32<<10)
+	}
+	pool.GetZlibWriter(nil) // so that ours is the next that go-git takes
+	pool.PutZlibWriter(encoder.compressor)
+	encoder.out.Reset(w)
+	object := objfile.NewWriter(encoder.out)
+	if err = object.WriteHeader(objectType, size); err == nil {
+		_, err = io.CopyBuffer(object, content, encoder.in)
+	}
+	if closeErr := object.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		return "", err
+	}
+	return git.ID(object.Hash().String()), encoder.out.Flush()
+}
