@@ -86,7 +86,9 @@ func (e *env) printHeader(cp refs.Checkpoint, shown report.Shown) {
 	field("Date", fmt.Sprintf("%s (%s)", cp.Time.Local().Format("Mon Jan 2 15:04:05 2006 -0700"), e.ago(cp.Time)))
 	field("Kind", strings.TrimSpace(string(cp.Kind)+" "+cp.Agent))
 	base := cmp.Or(cp.Branch, "detached") + " at " + cp.Base.Short()
-	if cp.Base == "" {
+	if cp.Base == "" && cp.Branch == "" {
+		base = "none"
+	} else if cp.Base == "" {
 		base = cp.Branch + ", before its first commit"
 	}
 	if cp.Index != "" {

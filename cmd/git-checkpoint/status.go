@@ -149,6 +149,8 @@ func describeRisk(r project.Risk, connected bool) string {
 		return fmt.Sprintf("unsaved changes to %s%s: %s ('git checkpoint save')", plural(r.Count, "file"), where, showPaths(r.Names))
 	case project.UnsavedStaging:
 		return "what is staged" + where + " ('git checkpoint save')"
+	case project.Conflicts:
+		return "what is staged" + where + ", while there are conflicts (resolve them, then save)"
 	case project.SkippedFiles:
 		return fmt.Sprintf("what checkpoints leave out%s: %s (ignore what does not matter)", where, showPaths(r.Names))
 	case project.UnsyncedCheckpoints:

@@ -1,18 +1,20 @@
 package main
 
-import "slices"
-
 // rootCommand returns the table of commands.
 func rootCommand() *command {
 	return &command{
 		summary:  "Keep uncommitted work, and the context around it, in git",
 		fallback: "save",
-		subcommands: slices.Concat(
-			cliCommands,
-			[]command{contextCmd, hookCmd},
-			memoryCommands, detectCommands, handoffCommands, agentsCommands,
-			watchCommands, syncCommands, timelineCommands,
-		),
+		subcommands: []command{
+			saveCmd, listCmd, diffCmd, restoreCmd, undoCmd, statusCmd,
+			showCmd, keepCmd, dropCmd, pruneCmd, verifyCmd,
+			initCmd, uninstallCmd, doctorCmd, configCmd, helpCmd, completionCmd, completeCmd, versionCmd,
+			contextCmd, noteCmd, taskCmd, pinCmd, unpinCmd, explainCmd(),
+			handoffCmd, driftCmd, searchCmd, runCmd, graphCmd,
+			hookCmd, agentCmd, startCmd, stopCmd, serviceCmd, mcpCmd, a2aCmd,
+			resumeCmd, connectCmd, disconnectCmd, pushCmd, pullCmd, syncCmd,
+			browseCmd, revertCmd, bisectCmd, blameCmd, branchCmd, exportCmd, importCmd, purgeCmd,
+		},
 	}
 }
 
@@ -25,9 +27,15 @@ it is written into the files that AI tools read.`,
 		`git checkpoint context set-intent "Teach the resolver to cache"`,
 		"git checkpoint context show",
 	},
-	group:       groupContext,
-	fallback:    "show",
-	subcommands: slices.Concat(memoryContextCommands, detectContextCommands),
+	group:    groupContext,
+	fallback: "show",
+	subcommands: []command{
+		contextShowCmd, contextEditCmd, contextSummarizeCmd, contextWriteCmd,
+		setIntentCmd, setFocusCmd, addDecisionCmd, addConstraintCmd, addQuestionCmd, addSessionCmd,
+		addTodoCmd, startTodoCmd, doneTodoCmd, reopenTodoCmd,
+		contextConfirmCmd, contextRemoveCmd, contextSettleCmd,
+		contextRefreshCmd, contextExplainCmd,
+	},
 }
 
 var hookCmd = command{
@@ -37,5 +45,5 @@ var hookCmd = command{
 prompt or wait for the network.`,
 	examples:    []string{"git checkpoint hook post-commit"},
 	group:       groupAutomatic,
-	subcommands: slices.Concat(cliHookCommands, agentsHookCommands, watchHookCommands),
+	subcommands: append([]command{postCommitCmd, prePushCmd, postCheckoutCmd, hookSyncCmd}, agentHookCommands()...),
 }

@@ -30,6 +30,7 @@ type RiskKind string
 const (
 	UnsavedFiles        RiskKind = "files"
 	UnsavedStaging      RiskKind = "staging"
+	Conflicts           RiskKind = "conflicts" // the staging of an unfinished merge
 	SkippedFiles        RiskKind = "skipped"
 	UnsyncedCheckpoints RiskKind = "checkpoints"
 	UnsyncedContext     RiskKind = "context"
@@ -116,7 +117,9 @@ func (a *audit) worktree(ctx context.Context, w *workspace.Workspace, where stri
 	}
 	var skipped []string
 	for _, skip := range present.Skipped {
-		if !skip.Reason.Expected() {
+		if skip.Reason == refs.ReasonConflict {
+			a.risks = append(a.risks, Risk{Kind: Conflicts, Count: 1, Where: where})
+		} else if !skip.Reason.Expected() {
 			skipped = append(skipped, skip.Path)
 		}
 	}

@@ -1,5 +1,0 @@
-package main
-
-var agentsCommands = []command{agentCmd}
-
-var agentsHookCommands = agentHookCommands()

@@ -1,5 +1,0 @@
-package main
-
-var detectCommands = []command{explainCmd()}
-
-var detectContextCommands = []command{contextRefreshCmd, contextExplainCmd}

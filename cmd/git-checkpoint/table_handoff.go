@@ -1,3 +1,0 @@
-package main
-
-var handoffCommands = []command{handoffCmd, driftCmd, searchCmd, runCmd, graphCmd}

@@ -1,3 +1,0 @@
-package main
-
-var syncCommands = []command{resumeCmd, connectCmd, disconnectCmd, pushCmd, pullCmd, syncCmd}
