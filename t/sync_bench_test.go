@@ -39,6 +39,9 @@ func meteredProxy(s *sandbox, server string) (address string, moved func(*sandbo
 			if upstream, err := net.Dial("tcp", server); err == nil {
 				go relay(client, upstream)
 				go relay(upstream, client)
+			} else {
+				s.t.Error(err)
+				_ = client.Close()
 			}
 		}
 	}()

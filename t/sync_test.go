@@ -49,7 +49,7 @@ func serveWebDAV(s *sandbox, dir string) string {
 	s.check(os.MkdirAll(dir, 0o777))
 	log := filepath.Join(s.top, "webdav.log")
 	s.write(log, "")
-	server := s.command("rclone", "serve", "webdav", "--addr=127.0.0.1:0", "--dir-cache-time=0", "--log-file="+log, dir)
+	server := s.command("rclone", "serve", "webdav", "--addr=127.0.0.1:0", "--log-file="+log, dir)
 	s.check(server.Start())
 	s.t.Cleanup(func() { _ = server.Process.Kill(); _ = server.Wait() })
 	address := regexp.MustCompile(`127\.0\.0\.1:[1-9]\d*`)

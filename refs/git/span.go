@@ -86,6 +86,11 @@ func (r *Repo) Lineages(ctx context.Context, commits []ID) (map[ID]Lineage, erro
 
 // SpanSize returns the bytes that the objects of a span take on this disk.
 func (r *Repo) SpanSize(ctx context.Context, span Span) (int64, error) {
+	// By itself git leaves out only the files of those known commits that are parents.
+	span.Known = slices.Clone(span.Known)
+	for _, id := range span.Known {
+		span.Known = append(span.Known, id+"^{tree}")
+	}
 	out, err := r.revList(ctx, span, "--objects", "--disk-usage", "--missing=allow-any")
 	if err != nil {
 		return 0, err

@@ -14,6 +14,9 @@ import (
 const (
 	maxPacks  = 16       // beyond which the newest are joined
 	tinyBytes = 16 << 10 // too little to be worth an upload to save
+	// From fewPacks on, a tiny last pack is joined to the next: on a drive, listing
+	// a file in every sync costs more than sending it once more.
+	fewPacks = 4
 )
 
 // Intact reports whether all that a receipt names is at the destination. It
@@ -94,8 +97,10 @@ func (sh *shipment) reuse(ctx context.Context, last Receipt, live map[git.ID]boo
 			sh.borrow(lender, live)
 		}
 	}
-	if len(sh.packs) >= maxPacks {
+	if n := len(sh.packs); n >= maxPacks {
 		sh.keepFirst(sh.settled())
+	} else if n >= fewPacks && sh.packs[n-1].WrittenBy(sh.out.Manifest.Writer) && sh.packs[n-1].size() < tinyBytes/2 {
+		sh.keepFirst(n - 1)
 	}
 	return sh.findAbsent(ctx)
 }
