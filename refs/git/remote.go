@@ -270,7 +270,24 @@ func (r *Repo) ReachingAs(ctx context.Context, other *Repo) (*Repo, error) {
 	if err != nil && !exited(err, 1) {
 		return nil, err
 	}
-	count := inheritedSettings()
+	return r.withSettings(entries), nil
+}
+
+// Frugal returns the repository with git mapping little of a pack at a time, for
+// reading all of a large one.
+func (r *Repo) Frugal() *Repo {
+	return r.withSettings([]string{"core.packedGitLimit\n32m", "core.packedGitWindowSize\n8m"})
+}
+
+// withSettings adds settings, each a key and after a newline its value, to those
+// that git's environment gives it.
+func (r *Repo) withSettings(entries []string) *Repo {
+	count := 0
+	for _, variable := range slices.Concat(os.Environ(), r.env) {
+		if value, ok := strings.CutPrefix(variable, "GIT_CONFIG_COUNT="); ok {
+			count, _ = strconv.Atoi(value)
+		}
+	}
 	var env []string
 	for _, entry := range entries {
 		key, value, hasValue := strings.Cut(entry, "\n")
@@ -280,11 +297,5 @@ func (r *Repo) ReachingAs(ctx context.Context, other *Repo) (*Repo, error) {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
 		count++
 	}
-	return r.With(append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))...), nil
-}
-
-// inheritedSettings counts the settings that the environment already gives git.
-func inheritedSettings() int {
-	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	return count
+	return r.With(append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))...)
 }

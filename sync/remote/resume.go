@@ -170,6 +170,7 @@ func (r *resumption) intoFolder(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	w.Store().Git = w.Store().Git.Frugal() // every file is about to be read from a pack
 	unlock, err := lockSync(ctx, w.Store(), r.Options)
 	if err != nil {
 		return err
