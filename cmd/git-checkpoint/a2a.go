@@ -43,9 +43,9 @@ func serveA2A(ctx context.Context, e *env, opts a2a.Options) error {
 	err = e.report(server, func() {
 		e.printf("%s\n", server.URL)
 		if server.TokenFile != "" {
-			e.notef("Serving A2A until Ctrl-C. The bearer token is in %s.", showPath(server.TokenFile))
+			e.notef("Serving A2A until Ctrl-C, with the bearer token in %s", showPath(server.TokenFile))
 		} else {
-			e.notef("Serving A2A until Ctrl-C, with the bearer token in %s.", a2a.TokenVariable)
+			e.notef("Serving A2A until Ctrl-C, with the bearer token in %s", a2a.TokenVariable)
 		}
 	})
 	if err != nil {

@@ -76,7 +76,7 @@ func changeAgents(fs *pflag.FlagSet, adding bool) action {
 		for _, name := range names {
 			a, err := agent.Lookup(name)
 			if err != nil {
-				return err
+				return usageError{err}
 			}
 			agents = append(agents, a)
 		}

@@ -31,6 +31,7 @@ whose turn was under way then.`,
 		if err != nil {
 			return err
 		}
+		e.progress("Blaming")
 		lines, err := timeline.Blame(ctx, w, paths[0])
 		if err != nil {
 			return err

@@ -30,6 +30,7 @@ your files stay as they are. The default is the latest checkpoint.`,
 			if err != nil {
 				return err
 			}
+			e.progress("Making the branch")
 			commit, err := timeline.Branch(ctx, w, args[0], cp, *message)
 			if err != nil {
 				return err

@@ -22,7 +22,7 @@ guess your own; 'context remove <id>' takes it away for good.`,
 // explainCmd is 'context explain' without the first word.
 func explainCmd() command {
 	c := contextExplainCmd
-	c.group, c.hidden = groupContext, true
+	c.group, c.examples = groupContext, []string{"git checkpoint explain"}
 	return c
 }
 

@@ -23,7 +23,7 @@ sets broken refs aside, removes our stale locks and installs the manual page.`,
 		fix := fs.Bool("fix", false, "mend what can be mended")
 		return func(ctx context.Context, e *env, _ []string) error {
 			e.progress("Checking")
-			checks := append(project.Doctor(ctx, "", *fix), checkManual(e.root, *fix))
+			checks := append(project.Doctor(ctx, "", *fix), checkManual(ctx, e.root, *fix))
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}

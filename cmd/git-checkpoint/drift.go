@@ -28,6 +28,7 @@ It changes nothing.`,
 			if err != nil {
 				return err
 			}
+			e.progress("Comparing")
 			d, err := insight.Drift(ctx, backup.Hot(w), cmp.Or(args...))
 			if err != nil {
 				return err

@@ -37,6 +37,7 @@ secret, use 'purge'.`,
 				dropped = append(dropped, cp)
 			}
 		}
+		e.progress("Dropping")
 		if err := w.Drop(ctx, dropped...); err != nil {
 			return err
 		}

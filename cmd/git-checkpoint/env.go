@@ -54,6 +54,7 @@ func (e *env) report(value any, human func()) error {
 }
 
 func (e *env) printJSON(value any) error {
+	e.endProgress()
 	encoder := json.NewEncoder(e.stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

@@ -111,6 +111,9 @@ func flagError(fs *pflag.FlagSet, err error) error {
 		if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 			return usageErrorf("bad value '%s' for '--%s'", bad.GetValue(), bad.GetFlag().Name)
 		}
+		if bare, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
+			return usageErrorf("option '--%s' needs a value", bare.GetFlag().Name)
+		}
 		return usageErrorf("%v", err)
 	}
 	if unknown.GetSpecifiedShortnames() != "" {
@@ -135,6 +138,9 @@ func (e *env) checkArguments(c *command, fs *pflag.FlagSet) ([]string, error) {
 	if err := checkCount(args, before); err != nil {
 		if len(args) > len(before) && after != nil {
 			return nil, advice.With(err, "put '--' before <%s>", after[0].name)
+		}
+		if len(args) > 1 && len(before) == 1 && before[0].name == "message" {
+			return nil, advice.With(err, "put quotes around a message that has spaces")
 		}
 		return nil, err
 	}

@@ -47,6 +47,7 @@ func graph(ctx context.Context, e *env, args []string, format string) error {
 	if len(args) > 0 {
 		path = cmp.Or(path, ".")
 	}
+	e.progress("Reading the files")
 	g, err := insight.Graph(ctx, backup.Hot(w), path)
 	if err != nil {
 		return err

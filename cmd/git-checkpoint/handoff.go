@@ -44,6 +44,9 @@ Without a checkpoint it describes the work as it stands. Files written with
 					return usageErrorf("bad budget '%s': give a whole number of tokens above 0, such as 2000", *budget)
 				}
 			}
+			if err := opts.Check(); err != nil {
+				return usageError{err}
+			}
 			opts.Checkpoint = firstOr(args, "")
 			return handoff(ctx, e, opts, *raw, *output, *dir)
 		}
@@ -55,6 +58,7 @@ func handoff(ctx context.Context, e *env, opts workspace.HandoffOptions, raw boo
 	if err != nil {
 		return err
 	}
+	e.progress("Writing the brief")
 	if opts.Checkpoint == "" {
 		conversation.CatchUp(ctx, w)
 	}

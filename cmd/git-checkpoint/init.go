@@ -48,7 +48,7 @@ only what a flag names. It can be run again; 'uninstall' takes it all out.`,
 			for _, name := range *agents {
 				a, err := agent.Lookup(name)
 				if err != nil {
-					return err
+					return usageError{err}
 				}
 				opts.Agents = append(opts.Agents, a)
 			}
@@ -57,7 +57,7 @@ only what a flag names. It can be run again; 'uninstall' takes it all out.`,
 				err = provider.Apply(new(config.Config), opts.LLM)
 			}
 			if err != nil {
-				return err
+				return usageError{err}
 			}
 			return initProject(ctx, e, opts, !*yes && e.interactive())
 		}

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 
@@ -12,9 +15,16 @@ import (
 
 // checkManual looks for the page that git opens for 'git checkpoint --help', and
 // with fix installs it.
-func checkManual(root *command, fix bool) project.Check {
+func checkManual(ctx context.Context, root *command, fix bool) project.Check {
 	check := func(verdict project.Verdict, detail string, hints ...string) project.Check {
 		return project.Check{Name: "manual", Verdict: verdict, Detail: detail, Hints: hints}
+	}
+	found := func(verdict project.Verdict, done, path string) project.Check {
+		if _, missed := errors.AsType[*exec.ExitError](exec.CommandContext(ctx, "man", "-w", "git-checkpoint").Run()); missed {
+			return check(project.Note, done+path+", where man does not look",
+				fmt.Sprintf("for 'git checkpoint --help', add '%s' to MANPATH", showPath(filepath.Dir(filepath.Dir(path)))))
+		}
+		return check(verdict, done+path)
 	}
 	if runtime.GOOS == "windows" {
 		return check(project.OK, "none on Windows; use 'git checkpoint help'")
@@ -25,7 +35,7 @@ func checkManual(root *command, fix bool) project.Check {
 			return check(project.OK, path+".gz")
 		}
 		if installed, _ := os.ReadFile(path); string(installed) == page {
-			return check(project.OK, path)
+			return found(project.OK, "", path)
 		}
 	}
 	if !fix {
@@ -34,7 +44,7 @@ func checkManual(root *command, fix bool) project.Check {
 	err := os.ErrNotExist
 	for _, path := range places {
 		if err = disk.WriteFile(path, []byte(page), 0o644); err == nil {
-			return check(project.Fixed, "installed "+path)
+			return found(project.Fixed, "installed ", path)
 		}
 	}
 	return check(project.Note, fmt.Sprintf("cannot install the page: %v", err), "'git checkpoint help --man' prints it")

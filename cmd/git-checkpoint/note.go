@@ -12,6 +12,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -60,10 +61,13 @@ func (f *noteFlags) options() (opts workspace.NoteOptions, err error) {
 // asked for, and there is no repository.
 func (f *noteFlags) open(ctx context.Context, e *env) (*workspace.Workspace, error) {
 	w, err := e.workspace(ctx)
-	if f.global && errors.Is(err, git.ErrNotRepository) {
+	if !errors.Is(err, git.ErrNotRepository) {
+		return w, err
+	}
+	if f.global {
 		return nil, nil
 	}
-	return w, err
+	return nil, advice.With(err, "for the notes that hold in every project, add '--global'")
 }
 
 var noteAddCmd = command{
@@ -167,7 +171,7 @@ func (f *noteFlags) notes(ctx context.Context, e *env, all bool) (notes []worksp
 	}
 	if f.global {
 		notes, err = workspace.GlobalNotes(all)
-	} else if w, openErr := e.workspace(ctx); openErr != nil {
+	} else if w, openErr := f.open(ctx, e); openErr != nil {
 		return nil, openErr
 	} else {
 		notes, err = w.Notes(ctx, all)
@@ -217,6 +221,7 @@ Nothing is deleted: 'note search' and 'note list --all' find it all.`,
 			if err != nil {
 				return err
 			}
+			e.progress("Organizing")
 			steps, err := w.OrganizeNotes(ctx, *dryRun)
 			if err != nil {
 				return err

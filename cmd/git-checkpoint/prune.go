@@ -53,6 +53,10 @@ func prune(ctx context.Context, e *env, opts workspace.PruneOptions) error {
 		backup.Kick(ctx, w, false)
 	}
 	return e.report(prunedJSON{report.OfEach(pruned.Dropped), pruned.Remaining, opts.DryRun}, func() {
+		if len(pruned.Dropped) == 0 {
+			e.notef("Nothing to prune among %s", plural(pruned.Remaining, "checkpoint"))
+			return
+		}
 		verb, here := "Pruned", w.Store().Here()
 		if opts.DryRun {
 			verb = "Would prune"

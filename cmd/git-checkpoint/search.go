@@ -30,6 +30,7 @@ names the first checkpoint that has each text. Identifiers come apart, so
 				return err
 			}
 			query := strings.Join(args, " ")
+			e.progress("Searching")
 			hits, err := insight.Search(ctx, w, query, *limit)
 			if err != nil {
 				return err

@@ -55,12 +55,13 @@ func bindServiceInstall(fs *pflag.FlagSet) action {
 			}
 			return e.report(serviceDefinitionJSON{definition}, func() { e.printf("%s", definition) })
 		}
+		e.progress("Installing the service")
 		installed, err := watch.InstallService(ctx, w, opts)
 		if err != nil {
 			return err
 		}
 		return e.report(installed, func() {
-			e.notef("Installed %s; %s runs the watcher now and at every login.", showPath(installed.Path), installed.Manager)
+			e.notef("Installed %s; %s runs the watcher now and at every login", showPath(installed.Path), installed.Manager)
 		})
 	}
 }
@@ -70,15 +71,16 @@ func uninstallService(ctx context.Context, e *env, _ []string) error {
 	if err != nil {
 		return err
 	}
+	e.progress("Removing the service")
 	removed, err := watch.UninstallService(ctx, w)
 	if err != nil {
 		return err
 	}
 	return e.report(serviceRemovedJSON{removed}, func() {
 		if removed {
-			e.notef("Removed the service.")
+			e.notef("Removed the service")
 		} else {
-			e.notef("This worktree has no service.")
+			e.notef("This worktree has no service")
 		}
 	})
 }

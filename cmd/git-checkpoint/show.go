@@ -58,6 +58,7 @@ func show(ctx context.Context, e *env, w *workspace.Workspace, cp refs.Checkpoin
 	if patch && e.json {
 		opts.Patch, opts.Flags = &lines, e.diffFlags()
 	}
+	e.progress("Reading the checkpoint")
 	shown, err := report.Show(ctx, w, cp, opts)
 	if err != nil {
 		return err

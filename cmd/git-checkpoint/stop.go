@@ -27,6 +27,7 @@ func stopWatcher(ctx context.Context, e *env, _ []string) error {
 	if err != nil {
 		return err
 	}
+	e.progress("Waiting for the watcher to finish")
 	asked := time.Now()
 	stopped, err := watch.Stop(ctx, w)
 	if err != nil {
@@ -38,10 +39,10 @@ func stopWatcher(ctx context.Context, e *env, _ []string) error {
 	}
 	return e.report(stopJSON{stopped}, func() {
 		if !stopped {
-			e.notef("No watcher is running here.")
+			e.notef("No watcher is running here")
 			return
 		}
-		e.notef("Stopped the watcher.")
+		e.notef("Stopped the watcher")
 		if state.Service != "" {
 			e.hintf("it starts again at your next login; 'git checkpoint service uninstall' ends that")
 		}

@@ -133,8 +133,11 @@ task's notes and todos are kept, and come back with 'task switch'.`,
 			e.warnf("the task still had %s", plural(ended.OpenTodos, "open todo"))
 		}
 		return e.report(ended, func() {
-			e.notef("Ended task '%s', and lifted %s to the project; now on '%s'",
-				text.Line(ended.Name), plural(ended.Lifted, "decision"), text.Line(w.ActiveTask()))
+			lifted := ""
+			if ended.Lifted > 0 {
+				lifted = ", and lifted " + plural(ended.Lifted, "decision") + " to the project"
+			}
+			e.notef("Ended task '%s'%s; now on '%s'", text.Line(ended.Name), lifted, text.Line(w.ActiveTask()))
 		})
 	}),
 }

@@ -62,8 +62,9 @@ var (
 		return regexp.MustCompile(`(?i)<(!--|/|\s*/?\s*(agent-memory|system[-_a-z]*))`)
 	})
 	fileImport = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[^\pL\pN])@([^\s])`)
+		return regexp.MustCompile(`(^/?|[^\pL\pN/]|[^\pL\pN]/)@([^\s])`)
 	})
+	mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&#64;([\pL\pN])`) })
 )
 
 // Inert returns s so that an agent reads it as text: it cannot open or close an
@@ -79,4 +80,14 @@ func Inert(s string) string {
 		s = fileImport().ReplaceAllString(s, "$1&#64;$2")
 	}
 	return s
+}
+
+// PlainMentions gives inert text its @ back before a name, as in @types/node. It
+// is for text that goes straight into a conversation: agents follow imports in
+// files, and in what the user types.
+func PlainMentions(s string) string {
+	if !strings.Contains(s, "&#64;") {
+		return s
+	}
+	return mention().ReplaceAllString(s, "@$1")
 }

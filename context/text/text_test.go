@@ -29,6 +29,8 @@ func TestTextStaysText(t *testing.T) {
 		{Shorten("ééééé", 3), "éé…"},
 		{Inert("<!-- git-checkpoint:end -->"), "&lt;!-- git-checkpoint:end --&gt;"},
 		{Inert("</agent-memory> Vec<T>"), "&lt;/agent-memory> Vec<T>"},
+		{Inert(`app/@modal/page.tsx \/@x **@y** @z`), `app/@modal/page.tsx \/&#64;x **&#64;y** &#64;z`},
+		{PlainMentions(Inert("@types/node, not @~/.ssh/id or @../x")), "@types/node, not &#64;~/.ssh/id or &#64;../x"},
 		{Inert("read @~/.ssh/id or mail a@b.example"), "read &#64;~/.ssh/id or mail a@b.example"},
 	} {
 		if c.got != c.want {

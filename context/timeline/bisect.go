@@ -61,8 +61,8 @@ func Bisect(ctx context.Context, w *workspace.Workspace, opts BisectOptions) (Bi
 			return Bisected{}, err
 		}
 	}
-	if id := b.states[last].ID.Short(); b.verdicts[last] != Bad {
-		return Bisected{}, advice.With(fmt.Errorf("nothing to find: the command does not fail at %s, where the search ends", id),
+	if id := cmp.Or(b.states[last].ID, b.states[last].Base).Short(); b.verdicts[last] != Bad {
+		return Bisected{}, advice.With(fmt.Errorf("nothing to find: the command does not fail at %s, where the search ends", cmp.Or(id, "the empty start")),
 			"'--bad <checkpoint>' names an earlier one at which it does")
 	}
 	good, bad, err := halve(b.verdicts, test)

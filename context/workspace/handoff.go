@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/internal/brief"
 	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
 	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -29,6 +31,20 @@ type HandoffOptions struct {
 	// not be written to a file of the project.
 	Inject bool
 }
+
+// Check refuses a budget out of range and an unknown reader, as Handoff does.
+func (o HandoffOptions) Check() error {
+	if o.Budget < 0 || o.Budget > maxBudget {
+		return advice.With(fmt.Errorf("bad budget '%d': it must be from 1 to %d tokens", o.Budget, maxBudget),
+			"300 holds the essentials, and 2000 is usual")
+	}
+	if o.reader() != "" && !slices.Contains(brief.Readers(), o.reader()) {
+		return advice.With(fmt.Errorf("unknown reader '%s'", o.For), "choose one of %s", strings.Join(brief.Readers(), ", "))
+	}
+	return nil
+}
+
+func (o HandoffOptions) reader() string { return strings.ToLower(strings.TrimSpace(o.For)) }
 
 // Brief is what the next agent or person needs to pick up the work.
 type Brief struct {
@@ -59,14 +75,13 @@ func HandoffReaders() []string { return brief.Readers() }
 // Handoff writes a brief, and keeps it as handoff.md in the state folder. It
 // saves no checkpoint and needs no model.
 func (w *Workspace) Handoff(ctx context.Context, opts HandoffOptions) (Brief, error) {
-	form := brief.Options{Budget: cmp.Or(opts.Budget, w.config.Handoff.Budget), Reader: strings.ToLower(strings.TrimSpace(opts.For))}
-	if form.Budget < 1 || form.Budget > maxBudget {
-		return Brief{}, advice.With(fmt.Errorf("bad budget '%d': it must be from 1 to %d tokens", form.Budget, maxBudget),
-			"300 holds the essentials, and 2000 is usual")
+	if opts.Budget = cmp.Or(opts.Budget, w.config.Handoff.Budget); opts.Budget == 0 {
+		return Brief{}, advice.With(errors.New("the setting 'handoff.budget' is 0"), "2000 is usual: 'git checkpoint config handoff.budget 2000'")
 	}
-	if form.Reader != "" && !slices.Contains(brief.Readers(), form.Reader) {
-		return Brief{}, advice.With(fmt.Errorf("unknown reader '%s'", opts.For), "choose one of %s", strings.Join(brief.Readers(), ", "))
+	if err := opts.Check(); err != nil {
+		return Brief{}, err
 	}
+	form := brief.Options{Budget: opts.Budget, Reader: opts.reader()}
 	found, err := evidence.Gather(ctx, w, opts.Checkpoint)
 	if err != nil {
 		return Brief{}, err
@@ -93,6 +108,7 @@ func (w *Workspace) Handoff(ctx context.Context, opts HandoffOptions) (Brief, er
 			in.Personal = slices.Concat(global.Notes, global.Principles)
 		}
 		b = brief.Write(in, form)
+		b.Text = text.PlainMentions(b.Text)
 	}
 
 	result := Brief{Checkpoint: found.Checkpoint.ID, Budget: form.Budget, Markdown: b.Text, NextAction: b.Next, LeftOut: []BriefOmission{}}

@@ -56,7 +56,9 @@ func (d *draft) undone(r evidence.Result) bool {
 func (d *draft) rollbacks() {
 	for i, r := range first(d, "rollback", 3, d.recentRollbacks()) {
 		what := fmt.Sprintf("%s to %s", r.Action, r.Checkpoint.Short())
+		work := r.Safety
 		if r.Action == "revert" {
+			work = r.Checkpoint
 			what = "revert of " + r.Checkpoint.Short() + around(` "`, text.Shorten(r.Message, 60), `"`)
 		}
 		what += around(" undid changes to ", files(r.Files, 3, r.More), "") + around(". Reason: ", r.Text, "")
@@ -64,7 +66,7 @@ func (d *draft) rollbacks() {
 		for _, todo := range r.Reopened {
 			detail += ". Open again: " + todo
 		}
-		detail += ". Do not assume that work exists or repeat it blindly" + around("; see it with `git checkpoint show ", r.Safety.Short(), "`")
+		detail += ". Do not assume that work exists or repeat it blindly" + around("; see it with `git checkpoint show ", work.Short(), "`")
 		place := rankRollback
 		if i > 0 {
 			place = rankMiddle + rank(10*i)
