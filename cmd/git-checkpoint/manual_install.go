@@ -30,12 +30,15 @@ func checkManual(ctx context.Context, root *command, fix bool) project.Check {
 		return check(project.OK, "none on Windows; use 'git checkpoint help'")
 	}
 	page, places := renderManual(root), manualPlaces()
-	for _, path := range places {
+	for i, path := range places {
 		if _, err := os.Stat(path + ".gz"); err == nil { // a package's
 			return check(project.OK, path+".gz")
 		}
 		if installed, _ := os.ReadFile(path); string(installed) == page {
-			return found(project.OK, "", path)
+			// One that man misses may still be installed in a better place.
+			if c := found(project.OK, "", path); c.Verdict == project.OK || i == 0 {
+				return c
+			}
 		}
 	}
 	if !fix {
