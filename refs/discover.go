@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 )
@@ -55,7 +56,7 @@ func (c *capture) classify(f file, ignored bool) (below []string, err error) {
 		c.passOver(f, reason)
 	case !isDir:
 		err = c.admit(f)
-	case exists(c.Git.Path(f.path + "/.git")):
+	case disk.Exists(c.Git.Path(f.path + "/.git")):
 		f.flags |= flagRepository
 		c.note(f)
 		c.Repos = append(c.Repos, f.path)

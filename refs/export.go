@@ -82,6 +82,7 @@ func (s *site) checkOut(p *plan, dir string, fromRaw []string) error {
 			s.changes = append(s.changes, change)
 		}
 	}
+	s.refuseCollisions(p)
 	if err := s.prepareFiles(p); err != nil {
 		return err
 	}

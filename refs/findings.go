@@ -39,8 +39,8 @@ type findings struct {
 
 func (s *Store) cacheFile() string { return filepath.Join(s.WorktreeDir, "stat-cache") }
 
-// ForgetCache makes the next save look at every file afresh.
-func (s *Store) ForgetCache() { _ = os.Remove(s.cacheFile()) }
+// forgetCache makes the next save look at every file afresh.
+func (s *Store) forgetCache() { _ = os.Remove(s.cacheFile()) }
 
 // cacheable reports whether stamps alone can say what git would see.
 func (x *session) cacheable() bool {
@@ -75,7 +75,7 @@ func (c *capture) remember(anchor Checkpoint) {
 	if gob.NewEncoder(&header).Encode(c.findings) == nil {
 		// Renaming over a file makes ext4 write the new one out first, which costs
 		// as much as a hot save.
-		c.ForgetCache()
+		c.forgetCache()
 		_ = disk.WriteCache(c.cacheFile(), c.cache.Marshal(header.Bytes()))
 	}
 }
@@ -85,7 +85,7 @@ func (c *capture) remember(anchor Checkpoint) {
 func (c *capture) rulesDigest() string {
 	h := sha256.New()
 	_, _ = fmt.Fprintf(h, "%q %q %#v %#v %d %d %d\n", c.Git.Root, c.Ignore, c.Generated, c.Secrets, c.MaxFile, c.MaxTotal, os.Geteuid())
-	_, _ = fmt.Fprintf(h, "%q %q\n", BuiltinGenerated(), BuiltinSecrets())
+	_, _ = fmt.Fprintf(h, "%q %q\n", builtinGenerated(), builtinSecrets())
 	for _, key := range slices.Sorted(maps.Keys(c.config)) {
 		if section, _, _ := strings.Cut(key, "."); slices.Contains([]string{"core", "filter", "lfs", "attr"}, section) {
 			_, _ = fmt.Fprintf(h, "%q %q\n", key, c.config[key])

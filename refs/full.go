@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // diskFull reports whether a small file cannot be written beside the objects. Git
@@ -17,7 +18,7 @@ func (s *Store) diskFull() bool {
 		_, err = probe.Write(make([]byte, 64<<10))
 		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 	}
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+	return disk.IsFull(err) || errors.Is(err, syscall.EDQUOT)
 }
 
 // explain adds the way out to a failure: hint, unless the cause is a full disk.
@@ -25,7 +26,7 @@ func (s *Store) explain(err error, hint string) error {
 	switch {
 	case err == nil, errors.Is(err, errFull):
 		return err
-	case errors.Is(err, syscall.ENOSPC) || s.diskFull():
+	case disk.IsFull(err) || s.diskFull():
 		return advice.With(fmt.Errorf("%w: %w", errFull, err), "free some space, and try again")
 	case hint != "":
 		return advice.With(err, "%s", hint)

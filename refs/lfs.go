@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -109,7 +110,7 @@ func (x *session) restoreLFS(from *session, extra git.ID) error {
 	}
 	for _, entry := range entries {
 		name := strings.TrimPrefix(entry.Path, lfsFolder+"/")
-		if _, err := git.ParseID(name); err != nil || exists(x.lfsFile(name)) {
+		if _, err := git.ParseID(name); err != nil || disk.Exists(x.lfsFile(name)) {
 			continue
 		}
 		err := from.reader.Stream(string(entry.ID), func(_ git.Object, content io.Reader) error { return x.Git.StoreLFS(x.ctx, content) })

@@ -45,9 +45,7 @@ func (s *Store) lockRefs(ctx context.Context) (unlock func(), err error) {
 
 // lockInTime gives up on a holder that is stopped or stuck.
 func lockInTime(ctx context.Context, path string) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
-	defer cancel()
-	if unlock, err = disk.Lock(ctx, path); errors.Is(err, context.DeadlineExceeded) {
+	if unlock, err = disk.LockWithin(ctx, path, 2*time.Minute); errors.Is(err, context.DeadlineExceeded) {
 		err = advice.With(fmt.Errorf("'%s' is still %w", path, disk.ErrLocked),
 			"another git-checkpoint is at work or was suspended; let it finish or end it, and try again")
 	}
@@ -58,7 +56,7 @@ func lockInTime(ctx context.Context, path string) (unlock func(), err error) {
 // renewing the record, so that its time tells when this process died. Release
 // withdraws the claim, unless its argument shows that git was killed.
 func claimLocks(claim string, locks ...string) (release func(error)) {
-	free := slices.DeleteFunc(locks, exists)
+	free := slices.DeleteFunc(locks, disk.Exists)
 	_ = os.WriteFile(claim, []byte(strings.Join(free, "\x00")), 0o666) // without it, doctor clears up
 	released := make(chan struct{})
 	go func() {
@@ -108,7 +106,7 @@ func removeStale(locks []string) (removed int) {
 	deadline := time.Now().Add(staleAfter)
 	for _, lock := range locks {
 		first, err := os.Stat(lock)
-		for err == nil && time.Since(first.ModTime()) < staleAfter && time.Now().Before(deadline) && exists(lock) {
+		for err == nil && time.Since(first.ModTime()) < staleAfter && time.Now().Before(deadline) && disk.Exists(lock) {
 			time.Sleep(10 * time.Millisecond)
 		}
 		now, again := os.Stat(lock)
@@ -138,7 +136,7 @@ func (s *Store) ownRefFiles() []string {
 		return nil
 	})
 	for _, ref := range []string{ContextNotes, LedgerNotes, ContextNotes + ".lock", LedgerNotes + ".lock"} {
-		if path := filepath.Join(s.Git.CommonDir, filepath.FromSlash(ref)); exists(path) {
+		if path := filepath.Join(s.Git.CommonDir, filepath.FromSlash(ref)); disk.Exists(path) {
 			files = append(files, path)
 		}
 	}
@@ -149,14 +147,9 @@ func (s *Store) ownRefLocks() []string {
 	return slices.DeleteFunc(s.ownRefFiles(), func(path string) bool { return !strings.HasSuffix(path, ".lock") })
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // stays reports whether a lock is there and is not let go within a moment.
 func stays(lock string) bool {
-	for deadline := time.Now().Add(staleAfter); exists(lock); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(staleAfter); disk.Exists(lock); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return true
 		}

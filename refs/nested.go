@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 )
@@ -47,23 +47,17 @@ type nestedRepo struct {
 // openNested returns the repository whose top is at path, or why it is not covered.
 func (s *Store) openNested(ctx context.Context, path string) (*git.Repo, Reason) {
 	dir := s.Git.Path(path)
-	if !git.ValidPath(path, 0) || blockedAbove(s.Git.Root, path+"/.git") != "" || !exists(dir+"/.git") {
+	if !git.ValidPath(path, 0) || blockedAbove(s.Git.Root, path+"/.git") != "" || !disk.Exists(dir+"/.git") {
 		return nil, ReasonRepository
 	}
 	repo, err := git.Open(ctx, dir)
 	switch {
-	case err != nil || !sameFile(repo.Root, dir) || repo.SHA256 != s.Git.SHA256:
+	case err != nil || !disk.SameFile(repo.Root, dir) || repo.SHA256 != s.Git.SHA256:
 		return nil, ReasonRepository
-	case sameFile(repo.CommonDir, s.Git.CommonDir):
+	case disk.SameFile(repo.CommonDir, s.Git.CommonDir):
 		return nil, ReasonWorktree
 	}
 	return repo, ""
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	second, again := os.Stat(b)
-	return err == nil && again == nil && os.SameFile(first, second)
 }
 
 // inside returns a store for a nested repository that keeps its state with ours.
@@ -120,7 +114,7 @@ func (c *capture) captureRepo(path string) []nestedRepo {
 			req.recheck = append(req.recheck, rest)
 		}
 	}
-	if pristine && !c.folders && req.recheck == nil && !exists(repo.Path(".gitmodules")) && !c.policy.chosen.Reaches(full) {
+	if pristine && !c.folders && req.recheck == nil && !disk.Exists(repo.Path(".gitmodules")) && !c.policy.chosen.Reaches(full) {
 		return []nestedRepo{{path: full, repo: repo, head: head}}
 	}
 	var repos []nestedRepo

@@ -95,14 +95,14 @@ func placeFile(prepared, root, path string) error {
 		}
 		_ = os.Chmod(prepared, perm)
 	}
-	if os.Rename(prepared, target) == nil {
+	if disk.Rename(prepared, target) == nil {
 		return nil
 	}
 	// The git directory may be on another filesystem.
 	beside := filepath.Join(filepath.Dir(target), disk.TempPrefix+"restore")
 	_ = os.Remove(beside)
 	if err = copyFile(prepared, beside); err == nil {
-		err = os.Rename(beside, target)
+		err = disk.Rename(beside, target)
 	}
 	if err != nil {
 		_ = os.Remove(beside)

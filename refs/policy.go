@@ -31,16 +31,16 @@ type Options struct {
 // Screen has the last word on a snapshot.
 type Screen func(context.Context, Snapshot) (Snapshot, error)
 
-// BuiltinGenerated returns the patterns that Options.Generated defaults to.
-func BuiltinGenerated() []string {
+// builtinGenerated returns the patterns that Options.Generated defaults to.
+func builtinGenerated() []string {
 	return []string{
 		"node_modules/", "venv/", ".venv/", "__pycache__/", "dist/", "build/", "*.py[cod]", ".DS_Store",
 		".idea/", ".vscode/", ".*.sw[a-p]", "*.swp", "*~", ".#*", "[#]*#", "*.log",
 	}
 }
 
-// BuiltinSecrets returns the patterns that Options.Secrets defaults to.
-func BuiltinSecrets() []string {
+// builtinSecrets returns the patterns that Options.Secrets defaults to.
+func builtinSecrets() []string {
 	return []string{
 		".env", ".env.*", "*.env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_*_sk", "*.pem", "*.key", "*.p12", "*.pfx",
 		"*.ppk", ".netrc", ".pgpass", ".git-credentials",
@@ -57,10 +57,10 @@ type policy struct {
 
 func (x *session) policy(opts Options) (policy, error) {
 	if opts.Generated == nil {
-		opts.Generated = BuiltinGenerated()
+		opts.Generated = builtinGenerated()
 	}
 	if opts.Secrets == nil {
-		opts.Secrets = BuiltinSecrets()
+		opts.Secrets = builtinSecrets()
 	}
 	fold := x.config.Bool("core.ignorecase", false)
 	p := policy{
@@ -153,7 +153,7 @@ func (s *Store) Excluded() ([]string, error) {
 // Exclude keeps a file or folder out of all later checkpoints of this clone,
 // whatever other rules say.
 func (s *Store) Exclude(name string) error {
-	unlock, err := lockInTime(context.Background(), s.excludeFile() + ".lock")
+	unlock, err := lockInTime(context.Background(), s.excludeFile()+".lock")
 	if err != nil {
 		return err
 	}

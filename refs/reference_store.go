@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 )
@@ -78,7 +79,7 @@ func (r *reference) addRefused(f file) error {
 	f.stat.Stamp = 0
 	r.note(f)
 	switch path := r.Git.Path(f.path); {
-	case !exists(path):
+	case !disk.Exists(path):
 		r.edits = append(r.edits, git.Entry{Path: f.path})
 		return nil
 	case hashContent(r.Git, path) == "":

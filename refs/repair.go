@@ -73,7 +73,7 @@ func (x *session) brokenRefs() []string {
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		id, err := x.reader.Resolve(name)
-		gone := !exists(filepath.Join(x.Git.CommonDir, name)) && !strings.Contains(string(packed), " "+name+"\n")
+		gone := !disk.Exists(filepath.Join(x.Git.CommonDir, name)) && !strings.Contains(string(packed), " "+name+"\n")
 		return err != nil || id != "" || gone
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -161,7 +162,7 @@ func (p *plan) checkPaths() error {
 	listed := false
 	for _, spec := range p.Paths {
 		matches := MatchPaths([]string{spec})
-		if slices.ContainsFunc(known, matches) || exists(p.Git.Path(spec)) {
+		if slices.ContainsFunc(known, matches) || disk.Exists(p.Git.Path(spec)) {
 			continue
 		}
 		if !listed {

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -61,6 +60,7 @@ func (s *site) plan(p *plan) error {
 		}
 		s.changes = slices.DeleteFunc(s.changes, func(c git.Change) bool { return c.Path == "" || p.left[s.prefix+c.Path] != "" })
 	}
+	s.refuseCollisions(p)
 	return nil
 }
 
@@ -95,18 +95,6 @@ func (s *site) differences(fromRaw, toRaw []string) ([]git.Change, error) {
 		}
 	}
 	return changes, nil
-}
-
-// holdable reports whether this system can have a file of that name, in that place.
-func holdable(name string, mode git.Mode) bool {
-	if runtime.GOOS == "windows" {
-		for part := range strings.SplitSeq(name, "/") {
-			if strings.ContainsAny(part, `\:*?"<>|`) || strings.TrimRight(part, ". ") != part || !filepath.IsLocal(part) {
-				return false
-			}
-		}
-	}
-	return git.ValidPath(name, mode) && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return len(part) > 255 })
 }
 
 // spareIgnored keeps uncommitted files that the target's own rules ignore: it
@@ -207,10 +195,7 @@ func (s *site) outsideCheckout(p *plan, change *git.Change) error {
 
 // checkCreated makes sure that nothing unsaved stands where a new file is to go.
 func (s *site) checkCreated(p *plan) error {
-	fold := func(name string) string { return name }
-	if s.config.Bool("core.ignorecase", false) {
-		fold = strings.ToLower
-	}
+	fold := s.fold()
 	removed := map[string]bool{}
 	for _, change := range s.changes {
 		if change.NewMode == 0 {

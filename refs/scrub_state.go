@@ -12,7 +12,7 @@ import (
 
 // Readmit takes back Exclude.
 func (s *Store) Readmit(name string) error {
-	unlock, err := lockInTime(context.Background(), s.excludeFile() + ".lock")
+	unlock, err := lockInTime(context.Background(), s.excludeFile()+".lock")
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (s *Store) StateDirs() []string {
 	for _, entry := range entries {
 		dirs = append(dirs, filepath.Join(linked, entry.Name(), filepath.Base(s.Dir)))
 	}
-	return slices.DeleteFunc(dirs, func(dir string) bool { return !exists(dir) })
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !disk.Exists(dir) })
 }
 
 // ForgetCaches waits for the save or restore that is under way in each worktree,
@@ -50,7 +50,7 @@ func (s *Store) ForgetCaches(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		there.ForgetCache()
+		there.forgetCache()
 		unlock()
 	}
 	return nil

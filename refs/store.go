@@ -1,6 +1,10 @@
 // Package refs keeps checkpoints in git: it captures a worktree as a commit
 // under refs/checkpoints, lists, restores, thins and verifies such commits, and
 // stores their notes, which are opaque bytes here.
+//
+// Only the types and errors that the stable parts of context/workspace and
+// sync/remote name, such as [Checkpoint] and [Snapshot], are stable API, with
+// their fields, methods and constants. The rest may change in any release.
 package refs
 
 import (
@@ -56,7 +60,7 @@ func (s *Store) Writer() (string, error) {
 	if id := s.knownWriter(); id != "" {
 		return id, nil
 	}
-	unlock, err := lockInTime(context.Background(), path + ".lock")
+	unlock, err := lockInTime(context.Background(), path+".lock")
 	if err != nil {
 		return "", err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // workspace opens the project around the current folder, and says what is amiss there.
@@ -63,7 +64,7 @@ func (e *env) paths(w *workspace.Workspace, args []string) ([]string, error) {
 		if fromTop, ok := strings.CutPrefix(arg, ":/"); ok {
 			path = filepath.Clean(fromTop)
 		} else if filepath.IsAbs(arg) {
-			path = belowRoot(w.Root(), arg)
+			path, _ = disk.Reach(w.Root(), arg)
 		}
 		if !filepath.IsLocal(path) {
 			return nil, fmt.Errorf("'%s' is outside the worktree at '%s'", showPath(arg), showPath(w.Root()))
@@ -71,23 +72,6 @@ func (e *env) paths(w *workspace.Workspace, args []string) ([]string, error) {
 		paths = append(paths, filepath.ToSlash(path))
 	}
 	return paths, nil
-}
-
-// belowRoot returns an absolute path as seen from root, which it may reach
-// through a link. A path that is not below root gives "".
-func belowRoot(root, path string) string {
-	top, err := os.Stat(root)
-	if err != nil {
-		return ""
-	}
-	for dir := filepath.Clean(path); ; dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && os.SameFile(info, top) {
-			rel, _ := filepath.Rel(dir, path)
-			return rel
-		} else if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
 }
 
 // checkpoint returns the one that a user's word names; "" is the latest.

@@ -65,9 +65,7 @@ func cacheOf(w *workspace.Workspace) cache {
 func (c cache) path(name string) string { return filepath.Join(string(c), name) }
 
 func (c cache) lock(ctx context.Context) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	return disk.Lock(ctx, string(c)+".lock")
+	return disk.LockWithin(ctx, string(c)+".lock", lockWait)
 }
 
 func (c cache) statePath(agent, session string) string {

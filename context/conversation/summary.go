@@ -12,6 +12,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 const (
@@ -83,8 +84,8 @@ func (s *state) files(root string) []string {
 // a name that has a symbolic link in it.
 func below(root, path string) (string, bool) {
 	for rest := ""; ; {
-		if rel, err := filepath.Rel(root, filepath.Join(path, rest)); err == nil && filepath.IsLocal(rel) {
-			return filepath.ToSlash(rel), true
+		if rel, ok := disk.Within(root, filepath.Join(path, rest)); ok {
+			return rel, true
 		}
 		resolved, err := filepath.EvalSymlinks(path)
 		switch {

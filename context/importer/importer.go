@@ -1,6 +1,8 @@
 // Package importer brings other data in: a bundle of checkpoints, AutoCheckpoint's
 // context, settings, ignore file and snapshots, Infinite Context's state, and
 // checkpoint Markdown files.
+//
+// It is not stable API, and may change in any release.
 package importer
 
 import (

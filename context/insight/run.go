@@ -1,6 +1,8 @@
 // Package insight answers questions about a piece of work: whether a command
 // passes on it, how it has drifted from a checkpoint, where something was said,
 // and which files depend on which.
+//
+// It is not stable API, and may change in any release.
 package insight
 
 import (

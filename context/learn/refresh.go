@@ -1,6 +1,8 @@
 // Package learn fills in a workspace's context from what the project already
 // says, and shows the evidence. Init, the command line and the watcher all
 // call the one Refresh.
+//
+// It is not stable API, and may change in any release.
 package learn
 
 import (

@@ -32,7 +32,7 @@ func (f File) Bytes() ([]byte, error) {
 	}
 	var data []byte
 	if err == nil {
-		err = checkSize(int(min(info.Size(), MaxSize+1)))
+		err = checkSize(int(min(info.Size(), maxSize+1)))
 	}
 	if err == nil {
 		data, err = os.ReadFile(f.Path)
@@ -67,9 +67,7 @@ func (f File) unreadable(err error) error {
 
 // Lock keeps other writers out, from before Load until after Store.
 func (f File) Lock(ctx context.Context) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	return disk.Lock(ctx, f.Path+".lock")
+	return disk.LockWithin(ctx, f.Path+".lock", lockPatience)
 }
 
 // Hold hands use the context, and keeps other writers out until it returns.

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// NewID returns a random id for an item.
-func NewID() string { return KeyID(rand.Text()) }
+// newID returns a random id for an item.
+func newID() string { return KeyID(rand.Text()) }
 
 // KeyID returns the id that every machine gives to the thing that parts name,
 // so that it is one item after a merge however often it was added.

@@ -28,7 +28,7 @@ func add[T any, P entry[T]](entries *[]T, e T, same func(*T) bool) P {
 		}
 	}
 	if item.ID == "" {
-		item.ID = NewID()
+		item.ID = newID()
 	}
 	*entries = append(*entries, e)
 	return &(*entries)[len(*entries)-1]
@@ -225,13 +225,6 @@ func (c *Context) Find(id string) (Found, error) {
 	}
 	return Found{}, advice.With(fmt.Errorf("'%s' starts %d ids", id, len(matches)),
 		"give more of it, as in '%s' or '%s'", text.Line(matches[0].ID), text.Line(matches[1].ID))
-}
-
-// Knows reports whether an item has that id, or had it and was removed. With
-// KeyID it lets an import add each thing once.
-func (c *Context) Knows(id string) bool {
-	found, _ := c.Find(id)
-	return found.ID == id || slices.ContainsFunc(c.Removed, func(t Tombstone) bool { return t.ID == id })
 }
 
 // Remove deletes an item by its id or the start of it. A guess that is removed

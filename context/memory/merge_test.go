@@ -184,7 +184,7 @@ func TestRemovalHoldsAgainstOldCopiesButNotAgainstAChange(t *testing.T) {
 	base := edited(t, &memory.Context{}, by("a"), func(c *memory.Context) { c.AddTodo("", "one") })
 	removed := edited(t, base, by("a"), func(c *memory.Context) { c.Todos = nil })
 	changed := edited(t, base, by("b"), func(c *memory.Context) { c.Todos[0].Text = "one, and more" })
-	if c := merged(t, removed, base); len(c.Todos) != 0 || !c.Knows(base.Todos[0].ID) {
+	if c := merged(t, removed, base); len(c.Todos) != 0 || !slices.ContainsFunc(c.Removed, func(gone memory.Tombstone) bool { return gone.ID == base.Todos[0].ID }) {
 		t.Errorf("it came back:\n%s", c.Marshal())
 	}
 	if c := merged(t, removed, changed); len(c.Todos) != 1 {

@@ -5,6 +5,10 @@
 // UpdateContext), which gives ids and clocks to what changed and tombstones to
 // what went, so that copies changed on different machines can be merged in any
 // order. docs/format-context.md specifies the format.
+//
+// Only the types and errors that the stable parts of context/workspace and
+// sync/remote name, such as [Context] and [Record], are stable API, with their
+// fields, methods and constants. The rest may change in any release.
 package memory
 
 import (

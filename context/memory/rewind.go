@@ -40,7 +40,7 @@ func (c *Context) Rewind(to *Context, task string, r *Rollback) (changed bool) {
 
 // AddRollback records that work was taken back. Only the newest few are kept.
 func (c *Context) AddRollback(r Rollback) {
-	r.ID, r.Task = NewID(), ownTask(r.Task)
+	r.ID, r.Task = newID(), ownTask(r.Task)
 	r.Text, r.Message = text.Shorten(r.Text, MaxText), text.Shorten(r.Message, maxRollbackText)
 	if extra := len(r.Files) - maxRollbackFiles; extra > 0 {
 		r.Files, r.More = r.Files[:maxRollbackFiles], r.More+extra

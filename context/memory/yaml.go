@@ -14,8 +14,8 @@ import (
 const (
 	// Version is the major version of the formats that this package writes.
 	Version = 1
-	// MaxSize is the most bytes that a stored context may have.
-	MaxSize = 64 << 20
+	// maxSize is the most bytes that a stored context may have.
+	maxSize = 64 << 20
 )
 
 // ErrNewer reports a context or record that this version may only read.
@@ -62,8 +62,8 @@ func read(data []byte) (root yamltree.Node, version int, err error) {
 }
 
 func checkSize(n int) error {
-	if n > MaxSize {
-		return fmt.Errorf("the context is larger than the limit of %d MiB", MaxSize>>20)
+	if n > maxSize {
+		return fmt.Errorf("the context is larger than the limit of %d MiB", maxSize>>20)
 	}
 	return nil
 }
@@ -123,7 +123,7 @@ func (c *Context) identify() {
 		}
 	}
 	for i := range c.Todos {
-		c.Todos[i].Status = ParseStatus(string(c.Todos[i].Status))
+		c.Todos[i].Status = parseStatus(string(c.Todos[i].Status))
 	}
 	for _, l := range c.lists() {
 		var taken map[string]bool
@@ -161,9 +161,9 @@ func (c *Context) check() error {
 	return nil
 }
 
-// ParseStatus reads a todo's state as people and agents write it. It keeps a
+// parseStatus reads a todo's state as people and agents write it. It keeps a
 // word that it does not know, which then counts as open.
-func ParseStatus(word string) Status {
+func parseStatus(word string) Status {
 	switch strings.ToLower(strings.TrimSpace(word)) {
 	case "", "todo", "pending", "open":
 		return Pending

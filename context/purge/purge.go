@@ -1,6 +1,8 @@
 // Package purge takes a path or a text out of every checkpoint, note and cache
 // of a clone, and keeps it out. A checkpoint's ref never moves, so each one that
 // held it is replaced by a copy without it, and the ledger says by which.
+//
+// It is not stable API, and may change in any release.
 package purge
 
 import (
@@ -12,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/purged"
-	"github.com/git-checkpoint/git-checkpoint/context/redact"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"

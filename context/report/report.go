@@ -1,5 +1,7 @@
 // Package report holds the JSON forms that the command line and the servers
 // share. Keys are only ever added, ids are whole, and a list is never null.
+//
+// It is not stable API, and may change in any release.
 package report
 
 import (

@@ -1,5 +1,9 @@
 // Package syncstate is what the last sync leaves behind for the layers below
 // it: whether it failed, and which work of other machines waits to be resumed.
+//
+// Only the types and errors that the stable parts of context/workspace and
+// sync/remote name, such as [Summary] and [Work], are stable API, with their
+// fields, methods and constants. The rest may change in any release.
 package syncstate
 
 import (

@@ -1,5 +1,7 @@
 // Package text reads text as people save it, and keeps it harmless wherever it
 // is shown: in a terminal, an instruction file or a prompt.
+//
+// It is not stable API, and may change in any release.
 package text
 
 import (

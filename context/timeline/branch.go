@@ -81,7 +81,7 @@ func publishable(ctx context.Context, store *refs.Store, cp refs.Checkpoint) (gi
 	for _, change := range changes {
 		entry := change.After()
 		_, raw := slices.BinarySearch(cp.Raw, entry.Path)
-		tool := slices.Contains(workspace.ToolFilePaths(), entry.Path)
+		tool := slices.Contains(toolfile.Paths(), entry.Path)
 		if !entry.Mode.IsFile() || !raw && !tool {
 			continue
 		}
@@ -89,8 +89,8 @@ func publishable(ctx context.Context, store *refs.Store, cp refs.Checkpoint) (gi
 		if err != nil {
 			return "", err
 		}
-		if tool && workspace.HasBlock(data) && !committedWithBlock(ctx, store.Git, change) {
-			if data = toolfile.Strip(data); workspace.HasBlock(data) {
+		if tool && toolfile.HasBlock(data) && !committedWithBlock(ctx, store.Git, change) {
+			if data = toolfile.Strip(data); toolfile.HasBlock(data) {
 				return "", fmt.Errorf("the context cannot be taken out of '%s', whose markers do not pair up", entry.Path)
 			}
 		}
@@ -112,5 +112,5 @@ func committedWithBlock(ctx context.Context, repo *git.Repo, change git.Change) 
 		return false
 	}
 	data, err := repo.ReadObject(ctx, string(change.Old))
-	return err == nil && workspace.HasBlock(data)
+	return err == nil && toolfile.HasBlock(data)
 }

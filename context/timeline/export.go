@@ -82,7 +82,7 @@ func writeBundle(file string, write func(io.Writer) error) (size int64, err erro
 	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return 0, err
 	}
-	if err := os.Rename(f.Name(), file); err != nil {
+	if err := disk.Rename(f.Name(), file); err != nil {
 		return 0, err
 	}
 	return size, disk.SyncDir(filepath.Dir(file))

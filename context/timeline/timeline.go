@@ -1,6 +1,8 @@
 // Package timeline puts the row of checkpoints to use: it takes one step back
 // out, finds the one that broke a command or wrote a line, and turns checkpoints
 // into a branch or a bundle.
+//
+// It is not stable API, and may change in any release.
 package timeline
 
 import (

@@ -1,6 +1,9 @@
 // Package transcript reads what coding agents write down of a conversation, and
 // keeps the little that the next agent needs. It reads on from where it last
 // stopped, in bounded memory, and skips whatever it does not know.
+//
+// Only [Extract], with what it returns, is stable API. The rest may change in
+// any release.
 package transcript
 
 import (

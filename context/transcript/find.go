@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // File is a transcript on disk.
@@ -68,12 +70,13 @@ func sameWorktree(root, dir string) bool {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	for dir = filepath.Clean(dir); dir != filepath.Clean(root); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+	below, ok := disk.Within(root, dir)
+	for ; ok && below != "."; below = filepath.Dir(below) {
+		if disk.Exists(filepath.Join(root, below, ".git")) {
 			return false
 		}
 	}
-	return true
+	return ok
 }
 
 // slug is the name under which Claude Code and Cursor file a folder's transcripts.

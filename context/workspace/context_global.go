@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
-	"github.com/git-checkpoint/git-checkpoint/context/redact"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
 

@@ -51,8 +51,8 @@ func (w *Workspace) writeBriefFiles(ctx context.Context, files map[string]string
 		// The worktree's own path has its links resolved.
 		path, _ := filepath.Abs(name)
 		path, _ = filepath.EvalSymlinks(path)
-		if path, err := filepath.Rel(w.Root(), path); err == nil && filepath.IsLocal(path) {
-			inside = append(inside, filepath.ToSlash(path))
+		if path, ok := disk.Within(w.Root(), path); ok {
+			inside = append(inside, path)
 		}
 	}
 	if len(inside) == 0 {

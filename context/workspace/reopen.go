@@ -2,7 +2,7 @@ package workspace
 
 import (
 	"github.com/git-checkpoint/git-checkpoint/context/config"
-	"github.com/git-checkpoint/git-checkpoint/context/redact"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
 )
 
 // Reopen returns the workspace with the settings and secrets that apply now, for

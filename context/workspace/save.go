@@ -17,7 +17,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
-// IgnoreFile, at the top of the worktree, lists what checkpoints leave out.
+// IgnoreFile lists what checkpoints leave out. It is at the top of the worktree.
 const IgnoreFile = ".checkpointignore"
 
 const (
@@ -94,6 +94,8 @@ func (w *Workspace) Capture(ctx context.Context) (refs.Snapshot, error) {
 }
 
 // CaptureOptions returns the rules by which the Store is to capture this worktree.
+//
+// It serves the other layers, and is not stable API.
 func (w *Workspace) CaptureOptions() (refs.Options, error) {
 	ignore, err := w.readIgnoreFile()
 	c := w.config.Capture

@@ -20,9 +20,17 @@ func parseWhen(s string, now time.Time) (time.Time, error) {
 		layout string
 		span   time.Duration
 	}{
-		{time.RFC3339, time.Second}, {"2006-01-02 15:04:05 -0700", time.Second}, {"2006-01-02T15:04:05", time.Second},
-		{time.DateTime, time.Second}, {"2006-01-02 15:04", time.Minute}, {"2006-01-02T15:04", time.Minute}, {time.DateOnly, 24 * time.Hour},
-		{time.TimeOnly, time.Second}, {"15:04", time.Minute}, {"3:04PM", time.Minute}, {"3PM", time.Minute},
+		{time.RFC3339, time.Second},
+		{"2006-01-02 15:04:05 -0700", time.Second},
+		{"2006-01-02T15:04:05", time.Second},
+		{time.DateTime, time.Second},
+		{"2006-01-02 15:04", time.Minute},
+		{"2006-01-02T15:04", time.Minute},
+		{time.DateOnly, 24 * time.Hour},
+		{time.TimeOnly, time.Second},
+		{"15:04", time.Minute},
+		{"3:04PM", time.Minute},
+		{"3PM", time.Minute},
 	} {
 		t, err := time.ParseInLocation(form.layout, strings.ToUpper(s), now.Location())
 		if err != nil {

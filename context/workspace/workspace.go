@@ -2,13 +2,16 @@
 // It is the Go API of git-checkpoint: [Open] a project, then [Workspace.Save],
 // [Workspace.Restore], [Workspace.AddNote] and [Workspace.Handoff]. The command
 // line, the hooks and the servers all call these same functions.
+//
+// This package is stable API, with the types that it names, except for what
+// says otherwise.
 package workspace
 
 import (
 	"context"
 
 	"github.com/git-checkpoint/git-checkpoint/context/config"
-	"github.com/git-checkpoint/git-checkpoint/context/redact"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
@@ -43,7 +46,7 @@ func Open(ctx context.Context, dir string) (*Workspace, error) {
 // Root returns the top of the worktree.
 func (w *Workspace) Root() string { return w.store.Git.Root }
 
-// Store returns the layer below, whose methods may change between releases.
+// Store returns the layer below, which is not stable API.
 func (w *Workspace) Store() *refs.Store { return w.store }
 
 // Config returns the settings.
@@ -53,6 +56,8 @@ func (w *Workspace) Config() config.Config { return w.config }
 func (w *Workspace) Redact(text string) string { return w.redactor.Text(w.withoutPurged(text)) }
 
 // WithMonitor returns the workspace with saves that ask a watcher what changed.
+//
+// It serves the other layers, and is not stable API.
 func (w *Workspace) WithMonitor(monitor refs.Monitor) *Workspace {
 	hot := *w
 	hot.monitor = monitor

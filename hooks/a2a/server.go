@@ -1,5 +1,7 @@
 // Package a2a offers a project's brief, search, notes and saving to other
 // agents, over the Agent2Agent protocol.
+//
+// It is not stable API, and may change in any release.
 package a2a
 
 import (

@@ -1,5 +1,7 @@
 // Package agent sets coding agents up to call git-checkpoint, and answers their
 // hooks. All that is particular to one agent is in the file of its name.
+//
+// It is not stable API, and may change in any release.
 package agent
 
 import (
@@ -14,6 +16,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/transcript"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // All lists the agents that can be set up.
@@ -92,10 +95,10 @@ func Lookup(name string) (*Agent, error) {
 // Found reports whether the agent seems to be in use on this machine, or in the
 // worktree at root, which may be empty.
 func (a *Agent) Found(root string) bool {
-	if folder, err := a.folder(); err == nil && exists(folder) {
+	if folder, err := a.folder(); err == nil && disk.Exists(folder) {
 		return true
 	}
-	if root != "" && exists(filepath.Join(root, a.hooks.project)) {
+	if root != "" && disk.Exists(filepath.Join(root, a.hooks.project)) {
 		return true
 	}
 	return slices.ContainsFunc(a.programs, func(program string) bool {
@@ -121,9 +124,4 @@ func (a *Agent) userPath(name string) (string, error) {
 		folder = filepath.Dir(folder)
 	}
 	return filepath.Join(folder, name), err
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -1,14 +1,13 @@
 package agent
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/hooks/agent/internal/settings"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/detach"
 )
 
 // part is one of the three things that an agent is given, as an edit to a file.
@@ -65,24 +64,11 @@ type launch struct {
 }
 
 func localLaunch() launch {
-	self, err := os.Executable()
-	if err != nil {
-		return launch{}
-	}
-	// The name on PATH outlives an upgrade; the file that it links to may not.
-	if named, err := exec.LookPath("git-checkpoint"); err == nil && sameFile(named, self) {
-		self = named
-	}
-	if strings.TrimSuffix(filepath.Base(self), ".exe") != "git-checkpoint" {
+	self, err := detach.Program()
+	if err != nil || strings.TrimSuffix(filepath.Base(self), ".exe") != "git-checkpoint" {
 		return launch{}
 	}
 	return launch{program: self}
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err == nil && err2 == nil && os.SameFile(first, second)
 }
 
 // orTrue ends a hook's command line. Go exits with 2 on a crash, and to an agent

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/hooks/agent/internal/settings"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // serverFile describes the file, JSON or TOML, that lists an agent's MCP servers.
@@ -78,7 +79,7 @@ func (f serverFile) add(text string, how launch, made *made) (string, error) {
 		return "", err
 	case old != nil && !old.ours():
 		return "", errServerTaken
-	case old != nil && (f.isTOML() || !strings.ContainsAny(old.Command, `/\`) || exists(old.Command)):
+	case old != nil && (f.isTOML() || !strings.ContainsAny(old.Command, `/\`) || disk.Exists(old.Command)):
 		return text, nil
 	case f.isTOML():
 		return f.checked(settings.AppendTable(text, "["+serverTable+"]", `command = "git"`, `args = ["checkpoint", "mcp"]`), true)

@@ -65,7 +65,7 @@ func (r *record) write() error {
 	if len(r.Agents)+len(r.Made)+len(r.Borrowers) > 0 {
 		return disk.WriteJSON(r.path, r)
 	}
-	if !exists(r.path) {
+	if !disk.Exists(r.path) {
 		return nil
 	}
 	return os.Remove(r.path)

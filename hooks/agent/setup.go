@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -224,7 +225,7 @@ func (s *setup) settleHome(ctx context.Context, user *record, parts []part, reas
 			return err
 		}
 		key := s.key(p)
-		user.Borrowers[key] = slices.DeleteFunc(user.Borrowers[key], func(dir string) bool { return !exists(dir) })
+		user.Borrowers[key] = slices.DeleteFunc(user.Borrowers[key], func(dir string) bool { return !disk.Exists(dir) })
 		if len(user.Borrowers[key]) == 0 {
 			delete(user.Borrowers, key)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/hooks/agent/internal/settings"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -36,7 +37,7 @@ func userTarget(a *Agent, p part) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	return target{part: p, path: resolve(path), top: resolve(top)}, nil
+	return target{part: p, path: disk.RealPath(path), top: disk.RealPath(top)}, nil
 }
 
 // errNoPlace reports that a worktree has no file for a part that we may write.
@@ -48,24 +49,13 @@ func projectTarget(ctx context.Context, repo *git.Repo, p part) (target, error) 
 		return target{}, errNoPlace
 	}
 	// A repository must not be able to aim our writes elsewhere with a link.
-	root, path := resolve(repo.Root), resolve(repo.Path(name))
-	inside, err := filepath.Rel(root, path)
-	if name = filepath.ToSlash(inside); err != nil || !filepath.IsLocal(inside) || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") {
+	root, path := disk.RealPath(repo.Root), disk.RealPath(repo.Path(name))
+	name, inside := disk.Within(root, path)
+	if !inside || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") {
 		return target{}, errNoPlace
 	}
 	tracked, err := repo.Tracked(ctx, p.where().project, name)
 	return target{part: p, path: path, top: root, repo: repo, name: name, tracked: len(tracked) > 0}, err
-}
-
-// resolve follows the symbolic links in as much of path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(resolve(dir), filepath.Base(path))
-	}
-	return path
 }
 
 func (t target) has() (bool, error) {

@@ -1,5 +1,7 @@
 // Package backup is the one way to save that commands, hooks, servers and the
 // watcher share: a checkpoint now, then upkeep and a sync in a detached process.
+//
+// It is not stable API, and may change in any release.
 package backup
 
 import (

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // asideSuffix makes the name of the folder, beside the hooks' own, for hooks
@@ -17,7 +19,7 @@ func (s site) asidePath() string { return filepath.Join(filepath.Dir(s.path)+asi
 
 func (s site) moveAside() error {
 	dir, aside := filepath.Dir(s.path), filepath.Dir(s.asidePath())
-	if exists(s.asidePath()) {
+	if disk.Exists(s.asidePath()) {
 		return fmt.Errorf("an earlier hook is still in '%s'; remove the one that you do not need", aside)
 	}
 	neighbours, err := os.ReadDir(dir)

@@ -5,6 +5,8 @@
 // name and place, which hook managers rely on. Any other hook moves aside and
 // is called by ours. A folder that is tracked, or that serves other
 // repositories too, is never written.
+//
+// It is not stable API, and may change in any release.
 package githook
 
 import (

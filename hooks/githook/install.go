@@ -117,11 +117,11 @@ func allHooks() []string { return []string{PostCommit, PrePush, PostCheckout} }
 func (s site) uninstall() error {
 	added, own := strings.CutPrefix(s.bare, ownHeader)
 	switch {
-	case own && added == "" && exists(s.asidePath()):
+	case own && added == "" && disk.Exists(s.asidePath()):
 		return os.Rename(s.asidePath(), s.path)
 	case own && added == "":
 		return os.Remove(s.path)
-	case own && exists(s.asidePath()):
+	case own && disk.Exists(s.asidePath()):
 		// The user has added commands since, so both must go on running.
 		s.bare = fmt.Sprintf("#!/bin/sh\n[ ! -x \"$(dirname \"$0\")%[1]s/%[2]s\" ] || \"$(dirname \"$0\")%[1]s/%[2]s\" \"$@\" || exit\n%[3]s", asideSuffix, s.name, added)
 	case own:

@@ -72,7 +72,7 @@ func (s site) takesBlock() bool {
 // manager names the program that generated the file.
 func (s site) manager() string {
 	dir := filepath.Dir(s.path)
-	if filepath.Base(dir) == "_" && exists(filepath.Join(dir, "h")) {
+	if filepath.Base(dir) == "_" && disk.Exists(filepath.Join(dir, "h")) {
 		return "husky"
 	}
 	if strings.Contains(s.bare, "call_lefthook") {
@@ -141,11 +141,5 @@ func within(top, path string) (string, bool) {
 		}
 		return path
 	}
-	rel, err := filepath.Rel(follow(top), follow(path))
-	return rel, err == nil && filepath.IsLocal(rel)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return disk.Within(follow(top), follow(path))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -60,7 +61,7 @@ func (p *projects) open(ctx context.Context, dir string) (*workspace.Workspace, 
 		if w, err = workspace.Open(ctx, dir); err != nil {
 			return nil, err
 		}
-		if !homeless && !isHome(own.Root()) && !sameFolder(own.Store().Git.CommonDir, w.Store().Git.CommonDir) {
+		if !homeless && !isHome(own.Root()) && !disk.SameFile(own.Store().Git.CommonDir, w.Store().Git.CommonDir) {
 			return nil, advice.With(fmt.Errorf("this server serves only '%s' and its worktrees", own.Root()), "leave out 'project'")
 		}
 	}
@@ -87,11 +88,5 @@ func (p *projects) watch(w *workspace.Workspace) {
 // may start us in, and nobody meant for all of it to be saved.
 func isHome(root string) bool {
 	home, err := os.UserHomeDir()
-	return err == nil && sameFolder(home, root)
-}
-
-func sameFolder(a, b string) bool {
-	infoA, _ := os.Stat(a)
-	infoB, _ := os.Stat(b)
-	return os.SameFile(infoA, infoB)
+	return err == nil && disk.SameFile(home, root)
 }

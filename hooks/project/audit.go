@@ -12,6 +12,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -162,7 +163,7 @@ func (a *audit) nested(ctx context.Context, w *workspace.Workspace, outer *git.R
 			continue // a submodule that is not checked out
 		}
 		repo, err := git.Open(ctx, root)
-		if err != nil || !sameFolder(repo.Root, root) {
+		if err != nil || !disk.SameFile(repo.Root, root) {
 			a.unsure(w, root, cmp.Or(err, errors.New("'"+root+"' is a damaged repository")))
 			continue
 		}

@@ -1,6 +1,8 @@
 // Package project does what spans the layers: it sets a project up and takes
 // the set-up out again, says what is protected, checks and mends the set-up,
 // and does the work of git's hooks.
+//
+// It is not stable API, and may change in any release.
 package project
 
 import (
@@ -19,6 +21,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -29,7 +32,7 @@ func Create(ctx context.Context) (discard func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	if home, _ := os.UserHomeDir(); sameFolder(dir, home) || dir == filepath.Dir(dir) {
+	if home, _ := os.UserHomeDir(); disk.SameFile(dir, home) || dir == filepath.Dir(dir) {
 		return nil, advice.With(fmt.Errorf("'%s' is not a project's folder", dir), "change to your project; or, if you mean it, run 'git init' here first")
 	}
 	gitDir := filepath.Join(dir, ".git")
@@ -40,12 +43,6 @@ func Create(ctx context.Context) (discard func(), err error) {
 		return nil, fmt.Errorf("cannot start a repository: %w", err)
 	}
 	return func() { _ = os.RemoveAll(gitDir) }, nil // an empty repository that stays does no harm
-}
-
-func sameFolder(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(x, y)
 }
 
 // InitOptions are the user's choices. The zero value turns nothing optional on,
@@ -147,8 +144,8 @@ func manualHook(repo *git.Repo, h githook.Hook) error {
 
 // fromRoot shortens a path that is in the worktree.
 func fromRoot(repo *git.Repo, path string) string {
-	if rel, err := filepath.Rel(repo.Root, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
+	if rel, ok := disk.Within(repo.Root, path); ok {
+		return rel
 	}
 	return path
 }
@@ -181,13 +178,13 @@ func worktrees(ctx context.Context, w *workspace.Workspace) ([]*workspace.Worksp
 	roots, err := w.Store().Git.WorktreeRoots(ctx)
 	for _, root := range roots {
 		// A submodule, or a repository made with --separate-git-dir, lists its git directory.
-		if sameFolder(root, w.Root()) || sameFolder(root, w.Store().Git.CommonDir) {
+		if disk.SameFile(root, w.Root()) || disk.SameFile(root, w.Store().Git.CommonDir) {
 			continue
 		}
 		other, openErr := workspace.Open(ctx, root)
 		if openErr != nil {
 			err = errors.Join(err, fmt.Errorf("cannot open the worktree '%s': %w", root, openErr))
-		} else if sameFolder(other.Store().Git.CommonDir, w.Store().Git.CommonDir) {
+		} else if disk.SameFile(other.Store().Git.CommonDir, w.Store().Git.CommonDir) {
 			other.Warn, all = w.Warn, append(all, other)
 		}
 	}

@@ -2,11 +2,10 @@ package watch
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
 
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/hooks/internal/detach"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/service"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
@@ -57,7 +56,7 @@ func UninstallService(ctx context.Context, w *workspace.Workspace) (bool, error)
 }
 
 func serviceOf(w *workspace.Workspace, opts Options) (*service.Service, service.Job, error) {
-	program, err := lastingPath()
+	program, err := detach.Program()
 	if err != nil {
 		return nil, service.Job{}, err
 	}
@@ -71,21 +70,4 @@ func serviceOf(w *workspace.Workspace, opts Options) (*service.Service, service.
 	}
 	s, err := service.For(w.Root())
 	return s, job, err
-}
-
-// lastingPath prefers this program's name on PATH to its real file, which a
-// package manager moves with every upgrade.
-func lastingPath() (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("cannot find this program's file: %w", err)
-	}
-	if onPath, err := exec.LookPath("git-checkpoint"); err == nil {
-		a, _ := os.Stat(onPath)
-		b, _ := os.Stat(program)
-		if os.SameFile(a, b) {
-			return onPath, nil
-		}
-	}
-	return program, nil
 }

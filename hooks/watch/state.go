@@ -80,9 +80,7 @@ func (h home) read() record {
 
 // lock takes the watcher's lock, waiting for it no longer than patience.
 func (h home) lock(ctx context.Context, patience time.Duration) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return disk.Lock(ctx, h.lockFile())
+	return disk.LockWithin(ctx, h.lockFile(), patience)
 }
 
 func (h home) ask(ctx context.Context, op string, patience time.Duration) error {

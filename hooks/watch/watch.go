@@ -1,5 +1,7 @@
 // Package watch saves a worktree whenever it changes. It starts, stops and
 // describes the one watcher that a worktree may have.
+//
+// It is not stable API, and may change in any release.
 package watch
 
 import (

@@ -1,5 +1,7 @@
 // Package advice lets an error carry the way out of it, so that the hint is
 // printed once, by whoever prints the error.
+//
+// It is not stable API, and may change in any release.
 package advice
 
 import (

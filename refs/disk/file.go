@@ -1,5 +1,8 @@
 // Package disk writes local state so that a crash leaves the old file or the
-// new one, and takes locks that the operating system frees when a process dies.
+// new one, takes locks that the operating system frees when a process dies, and
+// compares paths.
+//
+// It is not stable API, and may change in any release.
 package disk
 
 import (
@@ -46,7 +49,7 @@ func replace(path string, data []byte, perm fs.FileMode, durable bool) error {
 		err = os.Chmod(tmp.Name(), perm)
 	}
 	if err == nil {
-		err = os.Rename(tmp.Name(), path)
+		err = Rename(tmp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(tmp.Name())

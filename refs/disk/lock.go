@@ -32,6 +32,13 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	}
 }
 
+// LockWithin is Lock with a wait no longer than patience.
+func LockWithin(ctx context.Context, path string, patience time.Duration) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return Lock(ctx, path)
+}
+
 // TryLock is Lock without the wait: it returns ErrLocked if the lock is held.
 func TryLock(path string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"os"
 	"strings"
 )
 
@@ -24,18 +22,14 @@ func (r *Repo) Blame(ctx context.Context, chain []ID, path string) ([]BlamedLine
 		}
 		grafts.WriteByte('\n')
 	}
-	f, err := os.CreateTemp("", "git-checkpoint-blame-")
+	file, remove, err := tempFile([]byte(grafts.String()))
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.Remove(f.Name()) }()
-	_, err = f.WriteString(grafts.String())
-	if err = errors.Join(err, f.Close()); err != nil {
-		return nil, err
-	}
+	defer remove()
 	// The commit graph would bring the real parents back.
 	out, err := r.withoutIndex().command(ctx, "-c", "core.commitGraph=false",
-		"blame", "--porcelain", "--no-ignore-revs-file", "-S", f.Name(), string(chain[0]), "--", path).output()
+		"blame", "--porcelain", "--no-ignore-revs-file", "-S", file, string(chain[0]), "--", path).output()
 	if err != nil {
 		return nil, err
 	}

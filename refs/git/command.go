@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -67,6 +68,9 @@ var pinned = []string{
 // command prepares git with our pinned settings. Leading "-c", "key=value"
 // pairs in args add to them. Paths in args are literal and relative to Root.
 func (r *Repo) command(ctx context.Context, args ...string) *cmd {
+	if runtime.GOOS == "darwin" { // by default git's flushes stop at the disk's own cache there
+		args = slices.Concat([]string{"-c", "core.fsyncMethod=fsync"}, args)
+	}
 	return r.plainCommand(ctx, slices.Concat(pinned, args)...)
 }
 

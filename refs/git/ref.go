@@ -61,15 +61,6 @@ func (r *Repo) Resolve(ctx context.Context, revision string) (ID, error) {
 	return id, err
 }
 
-// IsAncestor reports whether commit a is b or lies in b's history.
-func (r *Repo) IsAncestor(ctx context.Context, a, b ID) (bool, error) {
-	err := r.command(ctx, "merge-base", "--is-ancestor", string(a), string(b)).run()
-	if exited(err, 1) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
 // Ref is a full ref name and what it points at.
 type Ref struct {
 	Name string

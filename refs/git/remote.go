@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -45,43 +43,6 @@ func (r *Repo) talk(ctx context.Context, rem Remote, args ...string) ([]byte, er
 		c.stopWithChildren()
 	}
 	return c.output()
-}
-
-// meter parts git's progress lines from its complaints.
-type meter struct {
-	rest, progress io.Writer
-	alive          func()
-	line           []byte
-}
-
-func (m *meter) Write(p []byte) (int, error) {
-	m.alive()
-	for _, c := range p {
-		m.line = append(m.line, c)
-		if c != '\r' && c != '\n' {
-			continue
-		}
-		line := strings.TrimPrefix(string(m.line), "remote: ")
-		switch {
-		case strings.HasPrefix(line, "Writing objects:"), strings.HasPrefix(line, "Receiving objects:"):
-			if m.progress != nil {
-				_, _ = io.WriteString(m.progress, line)
-			}
-		case !isChatter(line):
-			_, _ = m.rest.Write(m.line)
-		}
-		m.line = m.line[:0]
-	}
-	return len(p), nil
-}
-
-// isChatter reports whether a line is progress, or what git adds to every failure to connect.
-func isChatter(line string) bool {
-	return slices.ContainsFunc([]string{
-		"Enumerating objects:", "Counting objects:", "Compressing objects:", "Unpacking objects:", "Resolving deltas:",
-		"Checking connectivity:", "Delta compression", "Total ",
-		"fatal: Could not read from remote repository", "Please make sure you have the correct access", "and the repository exists",
-	}, func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
 func option(name, value string) []string {
@@ -226,76 +187,4 @@ func readRefusal(porcelain, stderr string) *Refusal {
 	}
 	refusal.Reason = strings.Join(reasons, "; ")
 	return &refusal
-}
-
-// AddRemote adds a remote with the usual fetch refspec.
-func (r *Repo) AddRemote(ctx context.Context, name, url string) error {
-	return r.plainCommand(ctx, "remote", "add", "--", name, url).run()
-}
-
-// Rewrite applies the user's url.<base>.insteadOf settings to url, and for a
-// push their pushInsteadOf settings first.
-func (c Config) Rewrite(url string, push bool) string {
-	settings := []string{".insteadof"}
-	if push {
-		settings = []string{".pushinsteadof", ".insteadof"}
-	}
-	for _, setting := range settings {
-		longest, rewritten := -1, ""
-		for key, prefixes := range c {
-			if !strings.HasPrefix(key, "url.") || !strings.HasSuffix(key[3:], setting) {
-				continue
-			}
-			for _, prefix := range prefixes {
-				if rest, ok := strings.CutPrefix(url, prefix); ok && len(prefix) > longest {
-					longest, rewritten = len(prefix), strings.TrimSuffix(key[4:], setting)+rest
-				}
-			}
-		}
-		if longest >= 0 {
-			return rewritten
-		}
-	}
-	return url
-}
-
-// ReachingAs returns the repository with the settings by which other's own
-// config file reaches remotes: credentials, URL rewriting, proxies and ssh.
-func (r *Repo) ReachingAs(ctx context.Context, other *Repo) (*Repo, error) {
-	if other.GitDir == "" {
-		return r, nil
-	}
-	entries, err := other.plainCommand(ctx, "config", "--local", "--includes", "-z", "--get-regexp",
-		`^(url|credential|http|protocol|ssh|user|committer)\.|^core\.(sshcommand|askpass|gitproxy)$`).fields()
-	if err != nil && !exited(err, 1) {
-		return nil, err
-	}
-	return r.withSettings(entries), nil
-}
-
-// Frugal returns the repository with git mapping little of a pack at a time, for
-// reading all of a large one.
-func (r *Repo) Frugal() *Repo {
-	return r.withSettings([]string{"core.packedGitLimit\n32m", "core.packedGitWindowSize\n8m"})
-}
-
-// withSettings adds settings, each a key and after a newline its value, to those
-// that git's environment gives it.
-func (r *Repo) withSettings(entries []string) *Repo {
-	count := 0
-	for _, variable := range slices.Concat(os.Environ(), r.env) {
-		if value, ok := strings.CutPrefix(variable, "GIT_CONFIG_COUNT="); ok {
-			count, _ = strconv.Atoi(value)
-		}
-	}
-	var env []string
-	for _, entry := range entries {
-		key, value, hasValue := strings.Cut(entry, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
-		count++
-	}
-	return r.With(append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))...)
 }

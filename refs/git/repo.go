@@ -1,5 +1,9 @@
 // Package git is the one place that starts the git program. It pins git's
 // environment, keeps its error output, and offers its plumbing as typed methods.
+//
+// Only the types and errors that the stable parts of context/workspace and
+// sync/remote name, such as [ID] and [Head], are stable API, with their fields,
+// methods and constants. The rest may change in any release.
 package git
 
 import (
@@ -167,8 +171,12 @@ func (r *Repo) Path(path string) string {
 // "rebase", "cherry-pick", "revert" or "bisect". It is "" when none is.
 func (r *Repo) Operation() string {
 	for _, marker := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
+		{"rebase-merge", "rebase"},
+		{"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"REVERT_HEAD", "revert"},
+		{"BISECT_LOG", "bisect"},
 	} {
 		if _, err := os.Lstat(filepath.Join(r.GitDir, marker[0])); err == nil {
 			return marker[1]

@@ -22,16 +22,12 @@ func (r *Repo) revList(ctx context.Context, span Span, args ...string) ([]byte, 
 		if err != nil {
 			return nil, err
 		}
-		file, err := os.CreateTemp("", disk.TempPrefix)
+		file, remove, err := tempFile(idLines(slices.Concat(shallow, span.Cut)))
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = os.Remove(file.Name()) }()
-		_, err = file.Write(idLines(slices.Concat(shallow, span.Cut)))
-		if err := errors.Join(err, file.Close()); err != nil {
-			return nil, err
-		}
-		r = r.With("GIT_SHALLOW_FILE=" + file.Name())
+		defer remove()
+		r = r.With("GIT_SHALLOW_FILE=" + file)
 	}
 	return r.command(ctx, slices.Concat(frugal, []string{"rev-list", "--stdin"}, args)...).input(span.revisions()).output()
 }

@@ -189,14 +189,14 @@ func (l *link) keepOut(path string) error {
 	if err != nil || path == "" {
 		return err
 	}
-	inside, err := filepath.Rel(root, path)
-	if err != nil || !filepath.IsLocal(inside) {
+	inside, ok := disk.Within(root, path)
+	if !ok {
 		return nil
 	}
 	if inside == "." {
 		return advice.With(errors.New("it is this project itself"), "choose a place that outlives this folder")
 	}
-	return l.store.Exclude(filepath.ToSlash(inside))
+	return l.store.Exclude(inside)
 }
 
 // mustCatchUp reports whether a push could undo what it has not seen: a purge,

@@ -15,6 +15,8 @@ import (
 // pulls, calls rewrite, stores the project afresh and removes all that any
 // writer had stored of it. With no destination it only calls rewrite. If the
 // destination fails, rewrite is still called, and the next push finishes the job.
+//
+// It serves the other layers, and is not stable API.
 func Purge(ctx context.Context, w *workspace.Workspace, opts Options, rewrite func() error) (Report, error) {
 	var rewriteErr error
 	rewritten := false

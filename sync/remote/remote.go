@@ -4,6 +4,9 @@
 // One destination holds many projects and many machines. Each clone writes only
 // its own part of it, so syncs do not conflict, and a checkpoint that is absent
 // on one side is never taken to be deleted: the ledger says what was dropped.
+//
+// This package is stable API, with the types that it names, except for what
+// says otherwise.
 package remote
 
 import (

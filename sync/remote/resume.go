@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/config"
@@ -114,29 +113,6 @@ type resumption struct {
 	project Project
 	trial   bool // the repository is a scratch one
 	done    Resumed
-}
-
-// findProject reads all projects' manifests only if the clone's own is not there.
-func (r *resumption) findProject(ctx context.Context, ours, origin string) (err error) {
-	if r.all, err = r.d.survey(ctx); err != nil {
-		return err
-	}
-	if r.d.Key == nil && r.d.sync.Encrypt && Redact(r.d.sync.Destination) == r.d.name() {
-		return advice.With(errors.New("it is to be encrypted, but has no key"), "a sync on a machine that has the key puts it back")
-	}
-	listing := r.all
-	if key := cmp.Or(r.Project, ours); key != "" && len(r.d.Narrow(r.all, key).Slots) > 0 {
-		listing = r.d.Narrow(r.all, key)
-	}
-	projects, err := r.d.catalog(ctx, listing)
-	if len(projects) == 0 {
-		return cmp.Or(err, noCheckpoints())
-	} else if err != nil {
-		r.done.Warnings = append(r.done.Warnings, r.d.explain("read all of", err).Error())
-	}
-	r.project, err = chooseProject(projects, r.ResumeOptions, ours, origin)
-	r.done.Project = r.project.Key
-	return err
 }
 
 func (r *resumption) intoFolder(ctx context.Context) (err error) {
@@ -249,54 +225,6 @@ func (r *resumption) link(w *workspace.Workspace) (*link, error) {
 	return l, nil
 }
 
-// choosePoint returns no point if there is nothing new, or if the checkpoint was
-// named in a way that only a repository can look up.
-func (r *resumption) choosePoint(seen []wire.Step, writer, branch string, blank bool) (wire.Point, error) {
-	points := r.project.points()
-	if named := withPrefix(slices.Clone(points), r.Checkpoint); len(r.Checkpoint) >= minPrefix && len(named) == 1 {
-		return named[0], nil
-	} else if r.Checkpoint != "" && r.Checkpoint != "latest" {
-		return wire.Point{}, nil
-	}
-	open := unseen(r.project.manifests(), seen, writer)
-	if r.project.Key == wire.ByHand && !slices.Contains(stepIDs(seen), points[0].ID) || blank && len(open) == 0 {
-		open = points[:1]
-	}
-	if busy := slices.DeleteFunc(slices.Clone(open), func(p wire.Point) bool { return p.Idle }); len(busy) > 0 {
-		open = busy
-	} else {
-		open = open[:min(len(open), 1)]
-	}
-	if len(open) == 0 {
-		return wire.Point{}, nil
-	}
-	chosen, err := open[0], error(nil)
-	onBranch := slices.DeleteFunc(slices.Clone(open), func(p wire.Point) bool { return p.Branch != branch })
-	switch {
-	case r.Checkpoint != "":
-	case blank && r.Ask != nil:
-		earlier := slices.DeleteFunc(points, func(p wire.Point) bool { return p.ID == chosen.ID })
-		chosen, err = askPoint(r.Ask, append([]wire.Point{chosen}, earlier...))
-	case blank || len(open) == 1: // an empty folder has nothing to lose by the newest
-	case r.Ask != nil:
-		chosen, err = askPoint(r.Ask, open)
-	case len(onBranch) == 1:
-		chosen = onBranch[0]
-	default:
-		var choices []string
-		for _, p := range open {
-			choices = append(choices, "  "+publicPoint(p).String())
-		}
-		err = advice.With(errors.New("several machines or worktrees have new work"), "give --checkpoint one of:\n%s", strings.Join(choices, "\n"))
-	}
-	for _, p := range open {
-		if lineOfPoint(p) != lineOfPoint(chosen) {
-			r.done.Others = append(r.done.Others, publicPoint(p))
-		}
-	}
-	return chosen, err
-}
-
 // take fetches a checkpoint and makes it the present state. Until that has
 // worked, it only adds objects.
 func (r *resumption) take(ctx context.Context, l *link, point wire.Point) error {
@@ -333,21 +261,6 @@ func (r *resumption) take(ctx context.Context, l *link, point wire.Point) error 
 		err = errors.Join(err, l.follow(ctx, cp.Branch, described, blank))
 	}
 	return err
-}
-
-// follow gives a new branch its upstream, and in a new repository what is known of that.
-func (l *link) follow(ctx context.Context, branch string, point wire.Point, blank bool) error {
-	if !strings.HasPrefix(point.Upstream, "refs/heads/") || !l.repo.IsRefName(ctx, point.Upstream) {
-		return nil
-	}
-	err := errors.Join(l.repo.SetConfig(ctx, "branch."+branch+".remote", "origin"), l.repo.SetConfig(ctx, "branch."+branch+".merge", point.Upstream))
-	if err != nil || !blank || point.Pushed == "" {
-		return err
-	}
-	if here, err := l.repo.Connected(ctx, []git.ID{point.Pushed}); err != nil || len(here) == 0 {
-		return err
-	}
-	return l.repo.UpdateRefs(ctx, git.RefUpdate{Name: trackingRef(point.Upstream), New: point.Pushed, Force: true})
 }
 
 // fetch gets one checkpoint. Its delivery, unless nil, is still to be merged.
@@ -389,22 +302,6 @@ func (r *resumption) fetch(ctx context.Context, l *link, id git.ID) (refs.Checkp
 		err = advice.With(err, "a sync on the machine that wrote it mends this; or try an earlier checkpoint from --list")
 	}
 	return refs.Checkpoint{}, nil, err
-}
-
-// isPlainURL keeps a destination from making git run a program of its choice.
-func isPlainURL(url string) bool {
-	scheme, _, hasScheme := strings.Cut(url, "://")
-	if hasScheme {
-		return slices.Contains([]string{"https", "http", "ssh", "git", "file", "git+ssh"}, scheme) && !strings.ContainsAny(url, "\x00\r\n")
-	}
-	return url != "" && url[0] != '-' && !strings.Contains(url, "::") && !strings.ContainsAny(url, "\x00\r\n")
-}
-
-func addOrigin(ctx context.Context, l *link, url string) error {
-	if !isPlainURL(url) || l.settings.Get("remote.origin.url") != "" {
-		return nil
-	}
-	return l.repo.AddRemote(ctx, "origin", url)
 }
 
 // settle leaves the clone connected, and saves the state that it now starts from.

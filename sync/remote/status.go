@@ -57,6 +57,8 @@ func Status(ctx context.Context, w *workspace.Workspace) (State, error) {
 
 // Allowed reports whether url is the destination that the user chose, and so
 // may be sent checkpoints as they are. An encrypted destination may not.
+//
+// It serves the other layers, and is not stable API.
 func Allowed(ctx context.Context, w *workspace.Workspace, url string) bool {
 	repo, spec := w.Store().Git, w.Config().Sync.Destination
 	j := readJournal(w.Store(), spec)

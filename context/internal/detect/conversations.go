@@ -14,6 +14,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 const (
@@ -81,8 +82,8 @@ func (e *Evidence) isRecent(modified time.Time) bool {
 
 // shown returns a path below the home folder as "~/...".
 func (e *Evidence) shown(name string) string {
-	if rest, err := filepath.Rel(e.project.Home, name); err == nil && filepath.IsLocal(rest) {
-		return "~/" + filepath.ToSlash(rest)
+	if rest, ok := disk.Within(e.project.Home, name); ok {
+		return "~/" + rest
 	}
 	return name
 }

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
-	"github.com/git-checkpoint/git-checkpoint/context/redact"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 

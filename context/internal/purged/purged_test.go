@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/git-checkpoint/git-checkpoint/context/redact"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
 )
 
 func stored(t rapid.TB, copies ...[]byte) *Rules {

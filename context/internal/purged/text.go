@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/git-checkpoint/git-checkpoint/context/redact"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 

@@ -84,11 +84,10 @@ func (t *target) resolve(root string) error {
 	if err != nil {
 		return errors.New("it is a link that leads nowhere")
 	}
-	inside, err := filepath.Rel(top, filepath.Join(resolved, missing))
-	if err != nil || !filepath.IsLocal(inside) {
+	inside, ok := disk.Within(top, filepath.Join(resolved, missing))
+	if !ok {
 		return errors.New("it leads out of the worktree")
 	}
-	inside = filepath.ToSlash(inside)
 	for dir := path.Dir(inside); dir != "."; dir = path.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(top, dir, ".git")); err == nil || strings.EqualFold(path.Base(dir), ".git") {
 			return errors.New("it leads into a git directory or another repository")

@@ -7,8 +7,22 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
+
+// Program returns the path by which to start this program later. It prefers the
+// name on PATH to the real file, which a package manager moves with every upgrade.
+func Program() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot find this program's file: %w", err)
+	}
+	if onPath, err := exec.LookPath("git-checkpoint"); err == nil && disk.SameFile(onPath, program) {
+		return onPath, nil
+	}
+	return program, nil
+}
 
 // Start runs this program with args in repo's worktree. The channel is closed
 // when that process ends; nobody has to wait for it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
@@ -23,7 +24,7 @@ type File string
 // Write appends p, first setting the log aside if it is full.
 func (f File) Write(p []byte) (int, error) {
 	if info, err := os.Stat(string(f)); err == nil && info.Size()+int64(len(p)) > Limit {
-		if err := os.Rename(string(f), string(f)+".1"); err != nil {
+		if err := f.setAside(); err != nil {
 			return 0, err
 		}
 	}
@@ -33,6 +34,22 @@ func (f File) Write(p []byte) (int, error) {
 	}
 	defer func() { _ = file.Close() }()
 	return file.Write(p)
+}
+
+func (f File) setAside() error {
+	err := os.Rename(string(f), string(f)+".1")
+	if err == nil || runtime.GOOS != "windows" {
+		return err
+	}
+	// Windows renames no open file, and the watcher keeps its log open for a crash.
+	data, err := os.ReadFile(string(f))
+	if err == nil {
+		err = os.WriteFile(string(f)+".1", data, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Truncate(string(f), 0)
 }
 
 // Open opens the log for appending.

@@ -9,6 +9,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
 	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // SaveRequest saves a checkpoint.
@@ -78,7 +79,7 @@ func fromTop(w *workspace.Workspace, given []string) (paths []string, err error)
 	for _, name := range given {
 		path := name
 		if filepath.IsAbs(name) {
-			path, _ = filepath.Rel(w.Root(), name)
+			path, _ = disk.Within(w.Root(), name)
 		}
 		if !filepath.IsLocal(path) {
 			return nil, fmt.Errorf("'%s' is not a path in the worktree at '%s'", name, w.Root())

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"time"
 
@@ -156,6 +157,10 @@ func (b *Batch) settle(file billy.File, id git.ID) error {
 	}
 	if err != nil {
 		_ = b.fs.Remove(file.Name())
+		// Windows replaces no read-only file, and another save may have stored the object meanwhile.
+		if runtime.GOOS == "windows" && disk.Exists(b.path(id)) {
+			return nil
+		}
 	}
 	return err
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 var (
@@ -34,7 +36,7 @@ func Redact(text string) string {
 // A relative path is taken from dir.
 func Normalize(url, dir string) string {
 	if path, ok := localPath(url, dir); ok {
-		return strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(realPath(path)), ".git"), "/")
+		return strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(disk.RealPath(path)), ".git"), "/")
 	}
 	url = Redact(url)
 	var host, path string
@@ -75,17 +77,6 @@ func localPath(spec, dir string) (string, bool) {
 	}
 	path, err := filepath.Abs(spec)
 	return path, err == nil
-}
-
-// realPath resolves the symbolic links in as much of path as exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func exists(path ...string) bool {

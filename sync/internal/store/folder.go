@@ -30,11 +30,11 @@ func openFolder(spec string, env Env) (Store, error) {
 	if !ok || !strings.ContainsAny(spec, `/\`) && !exists(root) {
 		return nil, nil
 	}
-	return &folder{root: root, fs: osfs.New(realPath(root), osfs.WithBoundOS())}, nil
+	return &folder{root: root, fs: osfs.New(disk.RealPath(root), osfs.WithBoundOS())}, nil
 }
 
 func (f *folder) Place() Place {
-	return Place{Kind: "folder", Spec: f.root, Address: f.root, Path: realPath(f.root)}
+	return Place{Kind: "folder", Spec: f.root, Address: f.root, Path: disk.RealPath(f.root)}
 }
 
 func (f *folder) Create(context.Context) error {

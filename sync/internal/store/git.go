@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -20,8 +21,8 @@ import (
 // so that one can be fetched or deleted without the others.
 const (
 	filePrefix = "refs/checkpoints/files/"
-	// BranchPrefix is used instead on a host that takes only branches.
-	BranchPrefix = "refs/heads/" + top + "/"
+	// branchPrefix is used instead on a host that takes only branches.
+	branchPrefix = "refs/heads/" + top + "/"
 )
 
 // Git is a git remote. It is a Store, and can take checkpoints as refs too.
@@ -57,7 +58,7 @@ func openGit(spec string, env Env) (Store, error) {
 	}
 	g.place.Address = env.Config.Rewrite(g.Remote.URL, true)
 	if path, ok := localPath(g.place.Address, dir); ok {
-		g.place.Path = realPath(path)
+		g.place.Path = disk.RealPath(path)
 	}
 	return g, nil
 }
@@ -82,7 +83,7 @@ func (g *Git) List(ctx context.Context, folder string) (map[string]string, error
 	g.Refs = refs
 	files := map[string]string{}
 	for ref, id := range refs {
-		for _, prefix := range []string{filePrefix, BranchPrefix} {
+		for _, prefix := range []string{filePrefix, branchPrefix} {
 			if name, ok := strings.CutPrefix(ref, prefix); ok && (folder == "" || path.Dir(name) == folder) {
 				files[name] = string(id)
 			}
@@ -104,7 +105,7 @@ func (g *Git) Format() string {
 
 // UsesBranches reports whether the remote keeps a folder's files as branches.
 func (g *Git) UsesBranches(folder string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(g.Refs)), func(ref string) bool { return strings.HasPrefix(ref, BranchPrefix+folder+"/") })
+	return slices.ContainsFunc(slices.Collect(maps.Keys(g.Refs)), func(ref string) bool { return strings.HasPrefix(ref, branchPrefix+folder+"/") })
 }
 
 // Scratch returns an empty repository that can exchange objects with the remote.
@@ -142,7 +143,7 @@ func (g *Git) newScratch(ctx context.Context, format string) (*git.Repo, error) 
 
 // refsOf returns the refs that hold a file.
 func (g *Git) refsOf(name string) []string {
-	return slices.DeleteFunc([]string{filePrefix + name, BranchPrefix + name}, func(ref string) bool { return g.Refs[ref] == "" })
+	return slices.DeleteFunc([]string{filePrefix + name, branchPrefix + name}, func(ref string) bool { return g.Refs[ref] == "" })
 }
 
 // Download implements Store.
@@ -198,7 +199,7 @@ func (g *Git) Upload(ctx context.Context, dir string, names ...string) error {
 func (g *Git) upload(ctx context.Context, repo *git.Repo, dir string, names []string) error {
 	prefix := filePrefix
 	if g.env.Branches {
-		prefix = BranchPrefix
+		prefix = branchPrefix
 	}
 	var updates []git.RefUpdate
 	for _, name := range names {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -40,7 +41,7 @@ func openRclone(spec string, env Env) (Store, error) {
 func (r *rclone) Place() Place {
 	place := Place{Kind: "rclone", Spec: "rclone:" + r.remote, Address: "rclone:" + r.remote}
 	if dir, ok := strings.CutPrefix(r.remote, ":local:"); ok && filepath.IsAbs(dir) {
-		place.Path = realPath(dir)
+		place.Path = disk.RealPath(dir)
 	}
 	return place
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/git-checkpoint/git-checkpoint/context/redact/internal/gitleaks"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact/internal/gitleaks"
 )
 
 // typedRules are for secrets as people type them in a message or a command.

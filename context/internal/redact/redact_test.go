@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/git-checkpoint/git-checkpoint/context/redact/internal/gitleaks"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact/internal/gitleaks"
 )
 
 // random makes up the body of a key, so that no source file holds one.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/git-checkpoint/git-checkpoint/context/redact/internal/gitleaks"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/redact/internal/gitleaks"
 )
 
 // rule is a kind of secret. Its patterns are compiled when a keyword is first seen.

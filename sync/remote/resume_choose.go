@@ -1,0 +1,83 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// findProject reads all projects' manifests only if the clone's own is not there.
+func (r *resumption) findProject(ctx context.Context, ours, origin string) (err error) {
+	if r.all, err = r.d.survey(ctx); err != nil {
+		return err
+	}
+	if r.d.Key == nil && r.d.sync.Encrypt && Redact(r.d.sync.Destination) == r.d.name() {
+		return advice.With(errors.New("it is to be encrypted, but has no key"), "a sync on a machine that has the key puts it back")
+	}
+	listing := r.all
+	if key := cmp.Or(r.Project, ours); key != "" && len(r.d.Narrow(r.all, key).Slots) > 0 {
+		listing = r.d.Narrow(r.all, key)
+	}
+	projects, err := r.d.catalog(ctx, listing)
+	if len(projects) == 0 {
+		return cmp.Or(err, noCheckpoints())
+	} else if err != nil {
+		r.done.Warnings = append(r.done.Warnings, r.d.explain("read all of", err).Error())
+	}
+	r.project, err = chooseProject(projects, r.ResumeOptions, ours, origin)
+	r.done.Project = r.project.Key
+	return err
+}
+
+// choosePoint returns no point if there is nothing new, or if the checkpoint was
+// named in a way that only a repository can look up.
+func (r *resumption) choosePoint(seen []wire.Step, writer, branch string, blank bool) (wire.Point, error) {
+	points := r.project.points()
+	if named := withPrefix(slices.Clone(points), r.Checkpoint); len(r.Checkpoint) >= minPrefix && len(named) == 1 {
+		return named[0], nil
+	} else if r.Checkpoint != "" && r.Checkpoint != "latest" {
+		return wire.Point{}, nil
+	}
+	open := unseen(r.project.manifests(), seen, writer)
+	if r.project.Key == wire.ByHand && !slices.Contains(stepIDs(seen), points[0].ID) || blank && len(open) == 0 {
+		open = points[:1]
+	}
+	if busy := slices.DeleteFunc(slices.Clone(open), func(p wire.Point) bool { return p.Idle }); len(busy) > 0 {
+		open = busy
+	} else {
+		open = open[:min(len(open), 1)]
+	}
+	if len(open) == 0 {
+		return wire.Point{}, nil
+	}
+	chosen, err := open[0], error(nil)
+	onBranch := slices.DeleteFunc(slices.Clone(open), func(p wire.Point) bool { return p.Branch != branch })
+	switch {
+	case r.Checkpoint != "":
+	case blank && r.Ask != nil:
+		earlier := slices.DeleteFunc(points, func(p wire.Point) bool { return p.ID == chosen.ID })
+		chosen, err = askPoint(r.Ask, append([]wire.Point{chosen}, earlier...))
+	case blank || len(open) == 1: // an empty folder has nothing to lose by the newest
+	case r.Ask != nil:
+		chosen, err = askPoint(r.Ask, open)
+	case len(onBranch) == 1:
+		chosen = onBranch[0]
+	default:
+		var choices []string
+		for _, p := range open {
+			choices = append(choices, "  "+publicPoint(p).String())
+		}
+		err = advice.With(errors.New("several machines or worktrees have new work"), "give --checkpoint one of:\n%s", strings.Join(choices, "\n"))
+	}
+	for _, p := range open {
+		if lineOfPoint(p) != lineOfPoint(chosen) {
+			r.done.Others = append(r.done.Others, publicPoint(p))
+		}
+	}
+	return chosen, err
+}
