@@ -53,6 +53,8 @@ func describeProtection(e *env, s project.State, skipped []refs.Skip) {
 	row(len(s.Agents) > 0, "each turn of "+strings.Join(s.Agents, ", "), "an agent's turns: 'git checkpoint agent add <name>'")
 	if s.Destination == "" {
 		unsafe = append(unsafe, "against losing this machine: 'git checkpoint connect'")
+	} else if s.Sync.Inside {
+		unsafe = append(unsafe, "against losing this machine, since the destination is inside the project")
 	} else {
 		row(s.AutoSync, "against losing this machine, by pushes to '"+text.Line(s.Destination)+"' in the background",
 			"against losing this machine, until you run 'git checkpoint push' (sync.auto is off)")

@@ -159,6 +159,8 @@ func describeRisk(r project.Risk, connected bool) string {
 		return "changes to the context (" + push + ")"
 	case project.UnpushedBranches:
 		return "commits on " + showPaths(r.Names) + where + " ('git push')"
+	case project.InnerDestination:
+		return "the destination, which is inside the project ('git checkpoint connect' another)"
 	case project.Stash:
 		return "the stash" + where
 	}

@@ -36,6 +36,7 @@ const (
 	UnsyncedCheckpoints RiskKind = "checkpoints"
 	UnsyncedContext     RiskKind = "context"
 	UnpushedBranches    RiskKind = "branches"
+	InnerDestination    RiskKind = "destination" // it is inside the project
 	Stash               RiskKind = "stash"
 	Unreadable          RiskKind = "unreadable" // a worktree or repository that could not be looked at
 )
@@ -76,6 +77,9 @@ func (a *audit) run(ctx context.Context, w *workspace.Workspace, s *State) error
 		heads = append(heads, present)
 	}
 	a.risks = append(a.risks, unsynced(ctx, w, *s)...)
+	if s.Sync.Inside {
+		a.risks = append(a.risks, Risk{Kind: InnerDestination, Count: 1})
+	}
 	var known []git.ID
 	for _, cp := range a.checkpoints {
 		if cp.Base != "" {

@@ -144,7 +144,7 @@ func (l *link) cautions() []string {
 	if l.Key == nil && place.Kind == "git" && isOrigin(place.Address, l.repo, l.settings) {
 		cautions = append(cautions, "this is origin: all its readers will see your checkpoints, with their uncommitted files and context")
 	}
-	if inside, ok := disk.Within(disk.RealPath(l.repo.Root), place.Path); ok && inside != "." {
+	if l.isInside() {
 		cautions = append(cautions, "it is inside the project, so it is never captured, and is lost with the project unless something copies it")
 		if ignore := filepath.Join(place.Path, "git-checkpoint", ".gitignore"); place.Kind == "folder" {
 			_ = disk.WriteFile(ignore, []byte("*\n"), 0o644) // only spares 'git status' the noise

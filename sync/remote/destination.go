@@ -149,6 +149,8 @@ func (f failure) Error() string {
 	return Redact(fmt.Sprintf("cannot %s '%s': %s", f.verb, f.destination, strings.ReplaceAll(f.cause.Error(), "\n", "; ")))
 }
 
+const resumeVerb = "resume from"
+
 // explain says what was being done where, and adds the ways out that are known.
 func (d *destination) explain(verb string, err error) error {
 	if err == nil {
@@ -161,6 +163,10 @@ func (d *destination) explain(verb string, err error) error {
 	switch {
 	case errors.Is(err, git.ErrSilent):
 		return advice.With(err, "to wait longer, raise it with 'git checkpoint config sync.timeout 5m'")
+	case errors.Is(err, store.ErrNoFolder) && verb == resumeVerb:
+		return advice.With(err, "check the path, and that its disk is mounted")
+	case errors.Is(err, store.ErrNoFolder):
+		return advice.With(err, "mount its disk, or make it anew with 'git checkpoint connect %s'", d.name())
 	case refused && !refusal.Stale && !byCheckpoint && d.sync.Mode != modeBranch:
 		return advice.With(err, "if the host takes only branches, allow them with 'git checkpoint config sync.mode branch'; they may set off its builds")
 	case failedInGit && fromGit.Command == "ls-remote":

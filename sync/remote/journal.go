@@ -24,6 +24,11 @@ type journal struct {
 
 	Peers map[string]peer `json:"peers,omitempty"` // by slot
 	Read  map[string]bool `json:"read,omitempty"`  // packs
+	// Sampled holds the checkpoints that a resume took from slots that no pull has read yet.
+	Sampled map[git.ID]string `json:"sampled,omitempty"`
+
+	Gone   bool `json:"gone,omitempty"`   // its folder was not there at the last try
+	Inside bool `json:"inside,omitempty"` // its folder is in the project
 
 	Held    []Held   `json:"held,omitempty"`
 	Refused []git.ID `json:"refused,omitempty"`
@@ -71,6 +76,9 @@ func (j journal) ready() journal {
 	if j.Read == nil {
 		j.Read = map[string]bool{}
 	}
+	if j.Sampled == nil {
+		j.Sampled = map[git.ID]string{}
+	}
 	return j
 }
 
@@ -90,6 +98,18 @@ func (j journal) stored() map[git.ID]bool {
 	ids := j.elsewhere()
 	for _, id := range j.Own.Checkpoints {
 		ids[id] = ids[id] || !j.Broken
+	}
+	return ids
+}
+
+// recoverable returns the checkpoints that the destination could give back, as of the last contact.
+func (j journal) recoverable() map[git.ID]bool {
+	if j.Gone {
+		return nil
+	}
+	ids := j.stored()
+	for id := range j.Sampled {
+		ids[id] = true
 	}
 	return ids
 }

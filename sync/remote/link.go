@@ -102,6 +102,7 @@ func (l *link) exchange(ctx context.Context, command string, do func(*link) erro
 		}
 		err = nil
 	}
+	l.journal.Gone = l.journal.Gone || errors.Is(err, store.ErrNoFolder)
 	verb := map[string]string{"push": "push to", "pull": "pull from", "sync": "sync with"}[command]
 	if err = l.explain(verb, err); err != nil {
 		err = advice.With(err, "nothing here is lost; try again with 'git checkpoint %s'", command)
@@ -171,7 +172,12 @@ func (l *link) adopt(all wire.Listing) {
 // forgetGone stops counting on what is no longer at the destination. A writer's
 // earlier slot stands for its newer one until that is read.
 func (l *link) forgetGone() {
+	l.journal.Gone = false
 	l.journal.Broken = l.journal.Broken || !l.listing.Has(l.journal.Own.Slot.ID)
+	maps.DeleteFunc(l.journal.Sampled, func(_ git.ID, slot string) bool {
+		_, read := l.journal.Peers[slot]
+		return read || !l.listing.Has(slot)
+	})
 	maps.DeleteFunc(l.journal.Peers, func(id string, p peer) bool {
 		if l.listing.Has(id) {
 			return !l.Holds(l.listing, p.Peer)
@@ -199,6 +205,11 @@ func (l *link) keepOut(path string) error {
 	return l.store.Exclude(inside)
 }
 
+func (l *link) isInside() bool {
+	inside, ok := disk.Within(disk.RealPath(l.repo.Root), l.Store.Place().Path)
+	return ok && inside != "."
+}
+
 // mustCatchUp reports whether a push could undo what it has not seen: a purge,
 // or the work of a copy of this clone.
 func (l *link) mustCatchUp() bool {
@@ -222,6 +233,7 @@ func (l *link) warnf(format string, args ...any) {
 }
 
 func (l *link) saveJournal() error {
+	l.journal.Inside = l.isInside()
 	return disk.WriteJSON(stateFile(l.store, journalFile), l.journal)
 }
 

@@ -91,7 +91,7 @@ func Resume(ctx context.Context, w *workspace.Workspace, opts ResumeOptions) (Re
 	} else {
 		err = r.intoClone(ctx, w)
 	}
-	return r.done, d.explain("resume from", err)
+	return r.done, d.explain(resumeVerb, err)
 }
 
 func checkEmpty(dir string) error {
@@ -127,12 +127,16 @@ func (r *resumption) intoFolder(ctx context.Context) (err error) {
 	if r.trial = r.DryRun; r.trial { // a name can only be looked up in a repository
 		dir = filepath.Join(r.d.Scratch, "trial")
 	}
-	_, statErr := os.Stat(dir)
+	made := missingFolders(dir)
+	var w *workspace.Workspace
 	defer func() {
 		if err != nil && r.done.Restored.Safety.ID == "" { // no file was written
+			if w != nil {
+				_, _ = w.RemoveToolFiles(context.WithoutCancel(ctx)) // a context may have come already
+			}
 			_ = os.RemoveAll(filepath.Join(dir, ".git"))
-			if statErr != nil {
-				_ = os.Remove(dir)
+			for _, folder := range made {
+				_ = os.Remove(folder)
 			}
 		}
 	}()
@@ -142,8 +146,7 @@ func (r *resumption) intoFolder(ctx context.Context) (err error) {
 	if dir, err = filepath.Abs(dir); err != nil { // so that GIT_DIR cannot lead elsewhere
 		return err
 	}
-	w, err := workspace.Open(ctx, dir)
-	if err != nil {
+	if w, err = workspace.Open(ctx, dir); err != nil {
 		return err
 	}
 	w.Store().Git = w.Store().Git.Frugal() // every file is about to be read from a pack
@@ -163,6 +166,17 @@ func (r *resumption) intoFolder(ctx context.Context) (err error) {
 	shallow, err := l.repo.Shallow()
 	r.done.Shallow = len(shallow) > 0
 	return errors.Join(err, r.settle(ctx, l))
+}
+
+// missingFolders returns dir and its parents, as far as they do not exist, deepest first.
+func missingFolders(dir string) (missing []string) {
+	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, dir)
+	}
+	return missing
 }
 
 // fetchResults gets the last few earlier checkpoints that commands were run on,
@@ -295,6 +309,7 @@ func (r *resumption) fetch(ctx context.Context, l *link, id git.ID) (refs.Checkp
 		if err != nil {
 			return refs.Checkpoint{}, nil, err
 		}
+		l.journal.Sampled[id] = peer.Slot.ID
 		return found[0], &delivery, nil
 	}
 	err := errors.Join(failures...)

@@ -14,6 +14,8 @@ import (
 type State struct {
 	syncstate.Summary      // its Destination is "" when none is connected
 	Encrypted         bool `json:"encrypted"`
+	// Inside says that the destination is a folder of the project, and so would be lost with it.
+	Inside bool `json:"inside"`
 	// Unsynced counts the checkpoints that exist only here, beside those held for an ignored file.
 	Unsynced int    `json:"unsynced"`
 	Held     []Held `json:"held"`
@@ -35,7 +37,8 @@ func Status(ctx context.Context, w *workspace.Workspace) (State, error) {
 		state.Summary = syncstate.Summary{Destination: Redact(settings.Destination)}
 	}
 	state.Encrypted = settings.Encrypt || j.KeyID != ""
-	stored := j.stored()
+	state.Inside = j.Inside
+	stored := j.recoverable()
 	for _, ref := range list {
 		if i := slices.IndexFunc(j.Held, func(held Held) bool { return held.ID == ref.ID }); i >= 0 {
 			state.Held = append(state.Held, j.Held[i])

@@ -14,7 +14,6 @@ import (
 	"github.com/go-git/go-billy/v5"
 	"github.com/go-git/go-billy/v5/osfs"
 
-	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
@@ -49,7 +48,7 @@ func (f *folder) present() error {
 	info, err := os.Stat(f.root)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return advice.With(errors.New("the folder is not there"), "mount its disk, or make it anew with 'git checkpoint connect %s'", f.root)
+		return ErrNoFolder
 	case err == nil && !info.IsDir():
 		return errors.New("it is a file, not a folder")
 	}

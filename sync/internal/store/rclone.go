@@ -80,7 +80,11 @@ func runRclone(ctx context.Context, stdin []string, args ...string) ([]byte, err
 		return nil, advice.With(errors.New("cannot find the rclone program"),
 			"install it with 'brew install rclone', 'apt install rclone' or 'winget install Rclone.Rclone', or see https://rclone.org/install/")
 	case failed:
-		return nil, &rcloneError{exit.ExitCode(), lastComplaint(stderr.String(), exit)}
+		err = &rcloneError{exit.ExitCode(), lastComplaint(stderr.String(), exit)}
+		if strings.Contains(err.Error(), "didn't find section in config file") {
+			err = advice.With(err, "'rclone listremotes' shows your remotes, and 'rclone config' adds one")
+		}
+		return nil, err
 	}
 	return out, err
 }

@@ -79,6 +79,9 @@ func Open(spec string, env Env) (Store, error) {
 // ErrMissing reports a file that is not in the store.
 var ErrMissing = errors.New("missing")
 
+// ErrNoFolder reports a store whose folder is gone, or on a disk that is not mounted.
+var ErrNoFolder = errors.New("the folder is not there")
+
 func missing(name string) error { return fmt.Errorf("'%s' is %w", name, ErrMissing) }
 
 // top is the one folder that we make among the user's own files.
