@@ -102,6 +102,10 @@ func (s site) userFiles(repo *git.Repo) []string {
 // writable reports whether the file is this clone's alone: in the git
 // directory, or ignored in the worktree as husky's generated hooks are.
 func (s site) writable(ctx context.Context, repo *git.Repo) (bool, error) {
+	// On Windows git falls back on <hook>.exe, which a script of ours would switch off.
+	if runtime.GOOS == "windows" && s.info == nil && disk.Exists(s.path+".exe") {
+		return false, nil
+	}
 	dir := filepath.Dir(s.path)
 	if _, ok := within(repo.CommonDir, dir); ok {
 		return true, nil
