@@ -15,6 +15,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -173,13 +174,13 @@ func (e *env) describeAgentChange(scope agent.Scope, r agent.Report, adding bool
 // showAgentPath names a file from the worktree or the home folder, if it is there.
 func showAgentPath(repo *git.Repo, path string) string {
 	if repo != nil {
-		if rel, err := filepath.Rel(repo.Root, path); err == nil && filepath.IsLocal(rel) {
-			return showPath(filepath.ToSlash(rel))
+		if rel, ok := disk.Within(repo.Root, path); ok {
+			return showPath(rel)
 		}
 	}
 	home, _ := os.UserHomeDir()
-	if rel, err := filepath.Rel(home, path); err == nil && filepath.IsLocal(rel) {
-		return showPath("~/" + filepath.ToSlash(rel))
+	if rel, ok := disk.Within(home, path); ok {
+		return showPath("~/" + rel)
 	}
 	return showPath(path)
 }
