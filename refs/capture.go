@@ -47,9 +47,10 @@ type capture struct {
 // request is Options with what only this package asks for.
 type request struct {
 	Options
-	recheck []string // files to read even if they look unchanged
-	folders bool     // list the folders of nested repositories too
-	foreign bool     // a folder that has nothing to do with HEAD and the index
+	recheck []string         // files to read even if they look unchanged
+	folders bool             // list the folders of nested repositories too
+	ahead   func() *recalled // from recallAhead, if that has been started
+	foreign bool             // a folder that has nothing to do with HEAD and the index
 }
 
 // file is a path as the capture saw it.

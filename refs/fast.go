@@ -27,20 +27,29 @@ func (c *capture) fast() error {
 	if c.NoCache || len(c.recheck) > 0 {
 		return errDoubt
 	}
-	old, ok := c.recall()
-	if !ok {
+	if c.ahead == nil {
+		c.ahead = c.recallAhead(c.ctx, c.Options)
+	}
+	old := c.ahead()
+	if old == nil {
+		return errDoubt
+	}
+	if id, err := c.reader.Resolve(old.Anchor.Name); err != nil || id == "" || id != old.Anchor.ID {
+		return errDoubt
+	}
+	if c.oldLFS = old.LFS; old.Rules != c.Rules {
 		return errDoubt
 	}
 	head := c.Base
-	c.findings = old
+	c.findings, c.cache = old.findings, old.cache
 	c.Base, c.Left, c.Raw = head, orNew(old.Left), orNew(old.Raw)
 	if stamp := statcache.Lstat(c.Git.IndexPath()).Stamp; stamp != old.IndexStamp || head != old.Base {
-		if err := c.rereadIndex(old); err != nil {
+		if err := c.rereadIndex(old.findings); err != nil {
 			return err
 		}
 	}
 	f := &fast{capture: c, queued: map[string]bool{}}
-	for _, folder := range statcache.Scan(c.Git.Root, c.foldersToScan()) {
+	for _, folder := range statcache.Scan(c.Git.Root, old.suspects) {
 		f.enqueue(folder)
 	}
 	for i := 0; i < len(f.queue); i++ {
@@ -86,42 +95,6 @@ func (c *capture) rereadIndex(old findings) error {
 		return cmp.Or(err, errDoubt)
 	}
 	return nil
-}
-
-// foldersToScan returns the folders that the watcher cannot vouch for.
-func (c *capture) foldersToScan() []*statcache.Folder {
-	all := slices.Collect(maps.Values(c.cache.Folders))
-	if c.Monitor == nil {
-		return all
-	}
-	some := slices.DeleteFunc(slices.Clone(all), func(f *statcache.Folder) bool { return f.Announced })
-	report, err := c.announce(some)
-	if err == nil && !report.Complete && len(some) < len(all) {
-		_, err = c.announce(all) // it may be another watcher, which has heard of none
-	}
-	if err != nil {
-		c.Token = ""
-	}
-	if err != nil || !report.Complete {
-		return all
-	}
-	for _, path := range report.Folders {
-		if folder := c.cache.Folders[path]; folder != nil {
-			some = append(some, folder)
-		}
-	}
-	return some
-}
-
-// announce asks the watcher what changed, and tells it of folders to watch.
-func (c *capture) announce(folders []*statcache.Folder) (Report, error) {
-	query := Query{Token: c.Token}
-	for _, folder := range folders {
-		query.Folders, folder.Announced = append(query.Folders, folder.Path), true
-	}
-	report, err := c.Monitor(c.ctx, query)
-	report.Complete, c.Token = report.Complete && c.Token != "", report.Token
-	return report, err
 }
 
 func (f *fast) enqueue(folder *statcache.Folder) {

@@ -47,24 +47,6 @@ func (x *session) cacheable() bool {
 	return statcache.Local(x.Git.Root) && x.config.Bool("core.filemode", true) && x.config.Bool("core.symlinks", true)
 }
 
-// recall loads the last save's findings and stat cache, if they still apply.
-func (c *capture) recall() (findings, bool) {
-	var old findings
-	data, err := os.ReadFile(c.cacheFile())
-	if err != nil {
-		return old, false
-	}
-	var header string
-	if c.cache, header, err = statcache.Unmarshal(data); err != nil || gob.NewDecoder(strings.NewReader(header)).Decode(&old) != nil {
-		return old, false
-	}
-	if id, err := c.reader.Resolve(old.Anchor.Name); err != nil || id == "" || id != old.Anchor.ID {
-		return old, false
-	}
-	c.oldLFS = old.LFS
-	return old, old.Rules == c.Rules
-}
-
 // remember stores the findings. A cache is only a help, so failing to is no error.
 func (c *capture) remember(anchor Checkpoint) {
 	if c.NoCache {

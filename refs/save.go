@@ -34,8 +34,10 @@ func (s *Store) Save(ctx context.Context, opts Options, draft Draft) (cp Checkpo
 	defer unlock()
 	err = s.outlastGC(ctx, func(watch gcWatch) error {
 		opts.NoCache = opts.NoCache || watch.retry
+		req := request{Options: opts, ahead: s.recallAhead(ctx, opts)}
+		defer req.ahead()
 		return s.within(ctx, func(x *session) error {
-			snapshot, c, err := x.capture(request{Options: opts})
+			snapshot, c, err := x.capture(req)
 			if err != nil {
 				return err
 			}
