@@ -51,7 +51,7 @@ const (
 // Describe returns the reason in words, to follow a path.
 func (r Reason) Describe() string {
 	if words, ok := map[Reason]string{
-		ReasonExcluded:   "excluded by .checkpointignore or a purge",
+		ReasonExcluded:   "excluded by .checkpointignore or a purge, or the destination itself",
 		ReasonGenerated:  "dependencies, build output or editor files",
 		ReasonSecret:     "may hold secrets",
 		ReasonTooLarge:   "larger than capture.max_file",

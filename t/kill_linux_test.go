@@ -57,7 +57,13 @@ func TestKillDuringSave(t *testing.T) {
 	}
 	const stage, edit = `echo staged >a.txt; git add a.txt; `, `echo second >a.txt; mkdir d; echo new >d/new`
 	t.Run("reference path", func(t *testing.T) {
-		atEachStep(t, model, func(s *sandbox) { s.sh(stage + edit) }, []string{"save"}, check)
+		nested := `; git clone -q . inner; echo dirty >inner/a.txt`
+		atEachStep(t, model, func(s *sandbox) { s.sh(stage + edit + nested) }, []string{"save"}, func(s *sandbox, step int) {
+			if status := s.git("-C", "inner", "status", "--short"); status != " M a.txt" {
+				s.t.Fatalf("the nested repository has the status %q", status)
+			}
+			check(s, step)
+		})
 	})
 	t.Run("fast path", func(t *testing.T) {
 		atEachStep(t, model, func(s *sandbox) { s.sh(stage + `git checkpoint save; ` + edit) }, []string{"save"}, check)

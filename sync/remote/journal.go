@@ -69,6 +69,8 @@ func readJournal(s *refs.Store, spec string) journal {
 	return j.ready()
 }
 
+func (j journal) write(s *refs.Store) error { return disk.WriteJSON(stateFile(s, journalFile), j) }
+
 func (j journal) ready() journal {
 	if j.Peers == nil {
 		j.Peers = map[string]peer{}

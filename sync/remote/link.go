@@ -234,7 +234,7 @@ func (l *link) warnf(format string, args ...any) {
 
 func (l *link) saveJournal() error {
 	l.journal.Inside = l.isInside()
-	return disk.WriteJSON(stateFile(l.store, journalFile), l.journal)
+	return l.journal.write(l.store)
 }
 
 // finish stores the journal and the summary.

@@ -50,9 +50,9 @@ func Purge(ctx context.Context, w *workspace.Workspace, opts Options, rewrite fu
 }
 
 func forgetTexts(w *workspace.Workspace) error {
-	l := link{store: w.Store(), journal: readJournal(w.Store(), w.Config().Sync.Destination)}
-	l.journal.Peers, l.journal.Points = nil, nil
-	return l.saveJournal()
+	j := readJournal(w.Store(), w.Config().Sync.Destination)
+	j.Peers, j.Points = nil, nil
+	return j.write(w.Store())
 }
 
 // finishPurge removes what is left of the project from before a purge, once

@@ -60,7 +60,7 @@ func (e *Evidence) antigravityBrains() []conversation {
 }
 
 // mentions reports whether s names the folder or a path in it, plainly, in a
-// file URL or in JSON. /work/app is not named by /work/app2 or /old/work/app.
+// file URL or in JSON. /src/app is not named by /src/app2 or /old/src/app.
 func mentions(s, folder string) bool {
 	slashed := filepath.ToSlash(folder)
 	for _, form := range []string{slashed, (&url.URL{Path: slashed}).EscapedPath(), strings.ReplaceAll(folder, `\`, `\\`)} {
