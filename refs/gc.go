@@ -58,22 +58,31 @@ func (w gcWatch) secure(x *session, updates []git.RefUpdate) error {
 	if len(fresh) == 0 || !w.mayHaveRun() {
 		return nil
 	}
-	var err error
-	if w.runningNow() {
-		err = x.Git.PackBeyondHead(x.ctx, fresh) // a gc leaves alone a pack made after it began
-	} else {
-		err = x.Git.CheckBeyondHead(x.ctx, fresh)
-	}
+	err := w.protect(x, fresh...)
 	if err == nil || x.ctx.Err() != nil {
 		return err
 	}
 	for _, u := range back {
-		// Notes stay where they are if they are whole: their old commit may be gone.
-		if u.New == "" || x.Git.CheckBeyondHead(x.ctx, []git.ID{u.Old}) != nil {
+		// The gc spares one of a notes ref's two commits, whichever it saw, and may
+		// not have reached the other yet. So the ref ends at one that is out of its reach.
+		if u.New == "" || w.protect(x, u.Old) != nil && w.protect(x, u.New) == nil {
 			err = errors.Join(err, x.updateRefs([]git.RefUpdate{u}))
 		}
 	}
 	return fmt.Errorf("%w: %w", errPruned, err)
+}
+
+// protect fails unless the commits are whole, and will stay so.
+func (w gcWatch) protect(x *session, commits ...git.ID) (err error) {
+	for range 3 { // a gc also removes the temporary file of a pack that is being written
+		if !w.runningNow() {
+			return x.Git.CheckBeyondHead(x.ctx, commits)
+		}
+		if err = x.Git.PackBeyondHead(x.ctx, commits); err == nil { // it leaves alone a pack made after it began
+			break
+		}
+	}
+	return err
 }
 
 var errPruned = errors.New("'git gc' removed objects while they were being saved")
