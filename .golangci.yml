@@ -40,7 +40,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: (^cmd/git-checkpoint/main|_test)\.go$
+      - path: _test\.go$
         linters: [forbidigo]
         text: os\.Exit
       - path: _test\.go$

@@ -26,5 +26,5 @@ func main() {
 	context.AfterFunc(ctx, stop)
 
 	e := &env{root: rootCommand(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}
-	os.Exit(execute(ctx, e, os.Args[1:]))
+	os.Exit(execute(ctx, e, os.Args[1:])) //nolint:forbidigo // the one exit
 }
