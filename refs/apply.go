@@ -75,7 +75,7 @@ func (x *session) updatesFor(edit Edit) ([]git.RefUpdate, error) {
 	}
 	seen := map[string]bool{}
 	for _, cp := range edit.Add {
-		if _, ours := ParseName(cp.Name()); !ours || cp.Ref != Prefix+cp.Name() || cp.ID == "" {
+		if _, ours := ParseName(cp.name()); !ours || cp.Ref != Prefix+cp.name() || cp.ID == "" {
 			return nil, fmt.Errorf("%q is not a checkpoint's ref", cp.Ref)
 		}
 		old, err := x.reader.Resolve(cp.Ref)

@@ -83,8 +83,8 @@ type Checkpoint struct {
 	unknown []string // trailers of a later version, kept for Write
 }
 
-// Name returns the last part of the checkpoint's ref.
-func (c Checkpoint) Name() string { return strings.TrimPrefix(c.Ref, Prefix) }
+// name returns the last part of the checkpoint's ref.
+func (c Checkpoint) name() string { return strings.TrimPrefix(c.Ref, Prefix) }
 
 const nameTime = "20060102t150405.000"
 

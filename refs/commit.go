@@ -56,7 +56,7 @@ func commitMessage(cp Checkpoint, sides sideCommits) string {
 			fmt.Fprintf(&b, "%s: %s\n", key, git.Quote(value))
 		}
 	}
-	trailer("Checkpoint", cp.Name())
+	trailer("Checkpoint", cp.name())
 	trailer("Format", strconv.Itoa(formatVersion))
 	trailer("Kind", string(cp.Kind))
 	trailer("Base", string(cp.Base))

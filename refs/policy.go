@@ -67,7 +67,7 @@ func (x *session) policy(opts Options) (policy, error) {
 		chosen: rules.Parse(opts.Ignore, fold), generated: rules.Parse(opts.Generated, fold),
 		secrets: rules.Parse(opts.Secrets, true), excluded: skipSet{},
 	}
-	paths, err := x.Excluded()
+	paths, err := x.excludedPaths()
 	for _, name := range paths {
 		p.excluded[name] = ReasonExcluded
 	}
@@ -135,8 +135,8 @@ func (x *session) ignored(repo *git.Repo, paths []string) (map[string]bool, erro
 
 func (s *Store) excludeFile() string { return filepath.Join(s.Dir, "exclude") }
 
-// Excluded lists the paths given to Exclude.
-func (s *Store) Excluded() ([]string, error) {
+// excludedPaths lists the paths given to Exclude.
+func (s *Store) excludedPaths() ([]string, error) {
 	data, err := os.ReadFile(s.excludeFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -158,7 +158,7 @@ func (s *Store) Exclude(name string) error {
 		return err
 	}
 	defer unlock()
-	paths, err := s.Excluded()
+	paths, err := s.excludedPaths()
 	if name = strings.TrimSuffix(name, "/"); err != nil || slices.Contains(paths, name) {
 		return err
 	}

@@ -17,7 +17,7 @@ func (s *Store) Readmit(name string) error {
 		return err
 	}
 	defer unlock()
-	paths, err := s.Excluded()
+	paths, err := s.excludedPaths()
 	if err != nil || !slices.Contains(paths, name) {
 		return err
 	}

@@ -41,7 +41,7 @@ type Store struct {
 func NewStore(repo *git.Repo) *Store {
 	return &Store{
 		Git:         repo,
-		Dir:         filepath.Join(repo.CommonDir, "checkpoint"),
+		Dir:         repo.StateDir(),
 		WorktreeDir: filepath.Join(repo.GitDir, "checkpoint"),
 	}
 }

@@ -19,7 +19,7 @@ func TestHandoffRecall(t *testing.T) {
 	budgets := []int{300, 1000, 2000}
 	pieces, _ := filepath.Glob("testdata/handoff/*.txt")
 	tools, _ := filepath.Abs("testdata/handoff/tools.sh")
-	recordings, _ := filepath.Abs("../context/clue/testdata")
+	recordings, _ := filepath.Abs("../context/internal/clue/testdata")
 	total, found := 0, map[int]int{}
 	for _, piece := range pieces {
 		archive, err := txtar.ParseFile(piece)

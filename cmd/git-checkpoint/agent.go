@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -131,7 +130,7 @@ func agentScope(ctx context.Context, global bool) (agent.Scope, error) {
 	if err != nil {
 		return agent.Scope{}, err
 	}
-	c, err := config.Load(repo.Root, filepath.Join(repo.CommonDir, "checkpoint"))
+	c, err := config.Load(repo.Root, repo.StateDir())
 	return agent.Scope{Repo: repo, Shared: c.Tools.Shared}, err
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -52,7 +51,7 @@ commas, or as a TOML array.
 				if reading := len(args) < 2 && !*unset; err != nil && (!reading || !errors.Is(err, git.ErrNotRepository)) {
 					return err
 				} else if err == nil {
-					root, stateDir = repo.Root, filepath.Join(repo.CommonDir, "checkpoint")
+					root, stateDir = repo.Root, repo.StateDir()
 				}
 				if file = config.LocalFile(stateDir); *project {
 					file = config.ProjectFile(root)

@@ -40,7 +40,7 @@ func (f *follower) chooseTask(ctx context.Context, at time.Time, goOn bool) erro
 		f.Inherited = inherit(last)
 	}
 	if err == nil && now != before {
-		err = writeCache(placePath, now)
+		err = disk.CacheJSON(placePath, now)
 	}
 	return err
 }

@@ -5,7 +5,10 @@
 // It is not stable API, and may change in any release.
 package conversation
 
-import "github.com/git-checkpoint/git-checkpoint/context/transcript"
+import (
+	"github.com/git-checkpoint/git-checkpoint/context/internal/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/transcript"
+)
 
 // Kind is a point in a conversation. Those that can save are named as in the
 // setting agent.save_on.
@@ -42,3 +45,7 @@ type Event struct {
 	Transcript string // its path
 	Format     *transcript.Format
 }
+
+// Matters reports whether the event is worth following. Of shell commands, only
+// tests, builds and linters are.
+func (e Event) Matters() bool { return e.Kind != Command || clue.IsCheck(e.Command) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
@@ -89,15 +88,7 @@ func loadState(path string) *state {
 	return s
 }
 
-func (c cache) save(s *state) error { return writeCache(c.statePath(s.Agent, s.Session), s) }
-
-func writeCache[T any](path string, value T) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return disk.WriteCache(path, data)
-}
+func (c cache) save(s *state) error { return disk.CacheJSON(c.statePath(s.Agent, s.Session), s) }
 
 // recent returns the states written after since, and deletes those that agents
 // themselves no longer keep.

@@ -83,20 +83,10 @@ func (s *state) files(root string) []string {
 // below returns path from root, if it is there. Agents may know the worktree by
 // a name that has a symbolic link in it.
 func below(root, path string) (string, bool) {
-	for rest := ""; ; {
-		if rel, ok := disk.Within(root, filepath.Join(path, rest)); ok {
-			return rel, true
-		}
-		resolved, err := filepath.EvalSymlinks(path)
-		switch {
-		case err == nil && resolved != path:
-			path = resolved
-		case err == nil || path == filepath.Dir(path):
-			return "", false
-		default:
-			path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest)
-		}
+	if rel, ok := disk.Within(root, path); ok {
+		return rel, true
 	}
+	return disk.Within(root, disk.RealPath(path))
 }
 
 // describeChecks gives the last failure, else the last run of tests, else the

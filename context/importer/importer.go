@@ -88,7 +88,7 @@ func addPatterns(w *workspace.Workspace, wanted []string) (added []string, err e
 		return nil, nil
 	}
 	path := w.Store().Git.Path(workspace.IgnoreFile)
-	data, err := readFile(path, maxText)
+	data, err := disk.ReadRegular(path, maxText)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/importer/internal/sqlite"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 type infIntent struct {
@@ -87,13 +88,12 @@ func (s *source) readInfFolder(dir string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return refuse(dir, err)
 	}
-	var newestPath string
 	for _, entry := range entries {
 		if ok, _ := filepath.Match("snap-*.json", entry.Name()); !ok {
 			continue
 		}
 		path := filepath.Join(dir, "snapshots", entry.Name())
-		data, err := readFile(path, maxText)
+		data, err := disk.ReadRegular(path, maxText)
 		if err != nil {
 			return refuse(path, err)
 		}
@@ -102,11 +102,8 @@ func (s *source) readInfFolder(dir string) error {
 			return refuse(path, err)
 		}
 		if !parseTime(file.Created).Before(parseTime(newest.Created)) {
-			newest, newestPath = file, path
+			newest = file
 		}
-	}
-	if newestPath != "" {
-		s.files = append(s.files, newestPath)
 	}
 	err = s.readIfThere(filepath.Join(dir, "working_set", "intent_state.json"), func(data []byte) (err error) {
 		live, err = parseInf(data)
@@ -147,15 +144,14 @@ func (s *source) knowInf(snapshot infFile, live infIntent) {
 }
 
 func (s *source) readInfDatabase(path string) error {
-	main, err := readFile(path, maxDatabase)
+	main, err := disk.ReadRegular(path, maxDatabase)
 	if err != nil {
 		return refuse(path, err)
 	}
-	wal, err := readFile(path+"-wal", maxDatabase)
+	wal, err := disk.ReadRegular(path+"-wal", maxDatabase)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return refuse(path+"-wal", err)
 	}
-	s.files = append(s.files, path)
 	return refuse(path, s.knowInfDatabase(main, wal))
 }
 

@@ -184,7 +184,7 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 		{"manifest.json", `{"schema_version": 2}`, "schema version is 2"},
 		{"README.md", "# Shop\n## Install\nmake\n", "nothing there to import"},
 		{"empty.md", "", "nothing there to import"},
-		{"huge.md", strings.Repeat("x", maxText+1), "too large"},
+		{"huge.md", strings.Repeat("x", maxText+1), "larger than 16 MiB"},
 	} {
 		err := new(source).read(write(t, filepath.Join(t.TempDir(), file[0]), file[1]))
 		if err == nil || !strings.Contains(err.Error(), file[0]) || !strings.Contains(err.Error(), file[2]) {

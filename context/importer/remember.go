@@ -70,7 +70,7 @@ func factID(k kind, content string) string {
 	return memory.KeyID("import", string(k), strings.ToLower(text.Line(content)))
 }
 
-// knownIDs is Context.Knows for many ids at once.
+// knownIDs returns the ids that an import could have given, removed ones too.
 func knownIDs(c *memory.Context) map[string]bool {
 	ids := map[string]bool{}
 	for _, item := range slices.Concat(c.Constraints, c.Questions) {

@@ -16,6 +16,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 const autoFolder = ".autocheckpoint"
@@ -67,7 +68,7 @@ func (s *source) captureArchives(ctx context.Context, w *workspace.Workspace) ([
 
 // describeArchive gives the checkpoint a message by which a later import knows the archive.
 func describeArchive(w *workspace.Workspace, path string) (refs.Checkpoint, error) {
-	f, err := openRegular(path)
+	f, _, err := disk.OpenRegular(path)
 	if err != nil {
 		return refs.Checkpoint{}, err
 	}
@@ -110,7 +111,7 @@ func captureArchive(ctx context.Context, w *workspace.Workspace, path string) (s
 		return snapshot, nil, err
 	}
 	defer remove()
-	f, err := openRegular(path)
+	f, _, err := disk.OpenRegular(path)
 	if err != nil {
 		return snapshot, nil, err
 	}

@@ -29,7 +29,6 @@ type source struct {
 	name   string // of the project's folder
 	origin string // the project's origin URL
 
-	files    []string // what was read, archives and bundles aside
 	facts    []fact
 	ignore   []string
 	interval time.Duration
@@ -70,7 +69,7 @@ func (s *source) read(path string) error {
 }
 
 func (s *source) readAnyFile(path string) error {
-	f, err := openRegular(path)
+	f, _, err := disk.OpenRegular(path)
 	if err != nil {
 		return refuse(path, err)
 	}
@@ -182,35 +181,14 @@ func (s *source) readIfThere(path string, parse func([]byte) error) error {
 }
 
 func (s *source) readText(path string, parse func([]byte) error) error {
-	data, err := readFile(path, maxText)
+	data, err := disk.ReadRegular(path, maxText)
 	if err == nil {
 		err = parse(data)
 	}
-	s.files = append(s.files, path)
 	return refuse(path, err)
 }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// openRegular opens a file, and refuses a pipe or device, which could block.
-func openRegular(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
-	}
-	return os.Open(path)
-}
-
-func readFile(path string, limit int64) ([]byte, error) {
-	f, err := openRegular(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	if info, err := f.Stat(); err == nil && info.Size() > limit {
-		return nil, fmt.Errorf("the file is too large: the limit is %d MiB", limit>>20)
-	}
-	return io.ReadAll(io.LimitReader(f, limit))
 }

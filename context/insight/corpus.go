@@ -2,7 +2,6 @@ package insight
 
 import (
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -77,9 +76,7 @@ func storedTexts(ctx context.Context, store *refs.Store) ([]Hit, error) {
 		return nil, err
 	}
 	if forgot := c.keepOnly(holder); forgot || len(c.Objects) > before {
-		if data, err := json.Marshal(c); err == nil {
-			_ = disk.WriteCache(path, data) // a read-only repository is searched without it
-		}
+		_ = disk.CacheJSON(path, c) // a read-only repository is searched without it
 	}
 
 	ages := make([]int, len(c.Objects))

@@ -16,7 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/git-checkpoint/git-checkpoint/context/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/clue"
 	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
@@ -101,10 +101,12 @@ func Execute(ctx context.Context, w *workspace.Workspace, c Command) (Outcome, e
 	return Outcome{Run: run, Interrupted: end.interrupted}, nil
 }
 
-// Describe returns what the ledger stores of a command that ran at the top of
-// the worktree, redacted.
-func Describe(w *workspace.Workspace, command string, exit int, report clue.Report) memory.Run {
-	return evidence.Describe(w, w.Root(), "", command, exit, report)
+// RecordedAs returns a command as its runs name it in the ledger, and whether
+// that is all of it: one that was shortened or redacted may stand for others too.
+func RecordedAs(w *workspace.Workspace, args []string) (command string, whole bool) {
+	line := shellLine(args)
+	command = evidence.Describe(w, w.Root(), "", line, 0, clue.Report{}).Command
+	return command, command == line
 }
 
 // shellLine quotes arguments so that the line can be pasted into a shell.

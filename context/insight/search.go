@@ -7,7 +7,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/git-checkpoint/git-checkpoint/context/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/clue"
 	"github.com/git-checkpoint/git-checkpoint/context/internal/search"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"

@@ -9,12 +9,12 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 
-// ParseDraft is Parse for an edited Draft of before. A stored context may hold
+// ParseDraft reads an edited Draft of before. A stored context may hold
 // keys and words of a later version, but a new one in a draft is a slip of the
 // hand that would hide what was typed, so it is refused. With a nil before,
 // nothing is.
 func (f File) ParseDraft(data []byte, before *Context) (*Context, error) {
-	c, err := f.Parse(data)
+	c, err := f.parse(data)
 	if err != nil || before == nil {
 		return c, err
 	}

@@ -49,11 +49,11 @@ func (f File) Load() (*Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.Parse(data)
+	return f.parse(data)
 }
 
-// Parse reads data as the file's content, so that a fault names file and line.
-func (f File) Parse(data []byte) (*Context, error) {
+// parse reads data as the file's content, so that a fault names file and line.
+func (f File) parse(data []byte) (*Context, error) {
 	c, err := Parse(data)
 	if err != nil {
 		return nil, f.unreadable(err)

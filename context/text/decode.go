@@ -20,11 +20,7 @@ func Decode(data []byte) string {
 	var s string
 	switch order := UTF16Order(data); {
 	case order != nil:
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		s = string(utf16.Decode(units))
+		s = FromUTF16(data, order)
 	case utf8.Valid(data):
 		s = string(data)
 	default:
@@ -62,6 +58,25 @@ func UTF16Order(data []byte) binary.ByteOrder {
 		return binary.BigEndian
 	}
 	return nil
+}
+
+// FromUTF16 decodes data, and keeps its byte order mark and line endings.
+func FromUTF16(data []byte, order binary.ByteOrder) string {
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return string(utf16.Decode(units))
+}
+
+// ToUTF16 is the reverse of FromUTF16.
+func ToUTF16(s string, order binary.ByteOrder) []byte {
+	units := utf16.Encode([]rune(s))
+	data := make([]byte, 2*len(units))
+	for i, unit := range units {
+		order.PutUint16(data[2*i:], unit)
+	}
+	return data
 }
 
 // decodeMixed keeps what is valid UTF-8 and reads the rest as Windows-1252.

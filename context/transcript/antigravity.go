@@ -19,7 +19,7 @@ var Antigravity = &Format{
 		case "RUN_COMMAND":
 			log.Result("", func() Outcome { return Outcome{content.Str, NoExit} })
 		case "CHECKPOINT":
-			log.Compacted(content.Str)
+			log.compacted(content.Str)
 		}
 	},
 	Match: func(record string) bool { return gjson.Get(record, "step_index").Exists() },

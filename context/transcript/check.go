@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-checkpoint/git-checkpoint/context/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/clue"
 )
 
 // Check is a run of tests, a build or a linter.

@@ -76,7 +76,7 @@ func claudeRecord(record string, log *Log) {
 	}
 	e := readClaudeEnvelope(record)
 	log.At(e.time)
-	log.Session(e.session, e.dir)
+	log.session(e.session, e.dir)
 	if e.aside {
 		return
 	}
@@ -89,7 +89,7 @@ func claudeRecord(record string, log *Log) {
 		log.title(e.title)
 	case "system":
 		if e.subtype == "compact_boundary" {
-			log.Compacted("")
+			log.compacted("")
 		}
 	case "attachment":
 		if a := e.attachment; a.Get("type").Str == "queued_command" && a.Get("commandMode").Str == "prompt" {
@@ -134,7 +134,7 @@ func claudeSummary(s string) string {
 func claudeAssistant(e claudeEnvelope, log *Log) {
 	content := e.message.Get("content")
 	if e.apiError {
-		log.Fail(cmp.Or(plain(content), e.failure.Str))
+		log.fail(cmp.Or(plain(content), e.failure.Str))
 		return
 	}
 	if e.message.Get("model").Str == "<synthetic>" {
@@ -178,7 +178,7 @@ func toolResults(content, details gjson.Result, log *Log) (found bool) {
 			log.todo(details.Get("task.id").String(), call.Text, Pending)
 		}
 		if call, ok := log.resolve(id, planTool); ok && !failed {
-			log.Plan(cmp.Or(details.Get("plan").Str, call.Text))
+			log.plan(cmp.Or(details.Get("plan").Str, call.Text))
 		}
 		if _, ok := log.resolve(id, questionTool); ok && details.Get("answers").IsObject() {
 			for question, answer := range details.Get("answers").ForEach {

@@ -37,9 +37,9 @@ func codexRecord(record string, log *Log) {
 	switch p := r.Get("payload"); r.Get("type").Str {
 	case "session_meta":
 		log.aside = log.aside || p.Get("source.subagent").Exists()
-		log.Session(p.Get("id").Str, p.Get("cwd").Str)
+		log.session(p.Get("id").Str, p.Get("cwd").Str)
 	case "compacted":
-		log.Compacted(p.Get("message").Str)
+		log.compacted(p.Get("message").Str)
 	case "response_item":
 		codexResponse(p, log)
 	case "event_msg":
@@ -126,16 +126,16 @@ func codexEvent(p gjson.Result, log *Log) {
 		log.Result(id, func() Outcome { return Outcome{p.Get("aggregated_output").Str, exitField(p)} })
 	case "patch_apply_end", "FileChange":
 		for path := range p.Get("changes").ForEach {
-			log.Edit(path.Str)
+			log.edit(path.Str)
 		}
 	case "Plan":
-		log.Plan(p.Get("text").Str)
+		log.plan(p.Get("text").Str)
 	case "thread_name_updated":
 		log.title(p.Get("thread_name").Str)
 	case "error":
-		log.Fail(p.Get("message").Str)
+		log.fail(p.Get("message").Str)
 	case "task_complete":
-		log.Fail(p.Get("error.message").Str)
+		log.fail(p.Get("error.message").Str)
 	case "token_count":
 		log.tokens(p.Get("info.last_token_usage.input_tokens").Int())
 		log.d.Window = cmp.Or(int(p.Get("info.model_context_window").Int()), log.d.Window)

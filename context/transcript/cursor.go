@@ -18,7 +18,7 @@ var Cursor = &Format{
 			assistantBlocks(r.Get("message.content"), log)
 		default:
 			if r.Get("type").Str == "turn_ended" && r.Get("status").Str == "error" {
-				log.Fail(first(r, "error", "status").Str)
+				log.fail(first(r, "error", "status").Str)
 			}
 		}
 	},

@@ -67,10 +67,7 @@ func (f *Format) heldIn(path, dir string) (session string, ok bool) {
 
 // sameWorktree reports whether dir is root, or below it and in no other worktree.
 func sameWorktree(root, dir string) bool {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	below, ok := disk.Within(root, dir)
+	below, ok := disk.Within(root, disk.RealPath(dir))
 	for ; ok && below != "."; below = filepath.Dir(below) {
 		if disk.Exists(filepath.Join(root, below, ".git")) {
 			return false

@@ -66,7 +66,7 @@ func geminiRecord(record string, log *Log) {
 
 func geminiMetadata(r gjson.Result, log *Log) {
 	log.aside = log.aside || r.Get("kind").Str == "subagent"
-	log.Session(r.Get("sessionId").Str, "")
+	log.session(r.Get("sessionId").Str, "")
 	log.title(r.Get("summary").Str)
 	// A new list of messages repeats the old ones. Only those after the last
 	// one known are news.
@@ -105,11 +105,11 @@ func geminiMessage(m gjson.Result, log *Log) {
 		if summary, ok := geminiSnapshot(words); !ok {
 			log.Prompt(id, words)
 		} else if !known {
-			log.Compacted(summary)
+			log.compacted(summary)
 			log.outlastRemoval()
 		}
 	case "error":
-		log.Fail(plain(m.Get("content")))
+		log.fail(plain(m.Get("content")))
 	case "gemini", "model":
 		if words := plain(first(m, "content", "parts")); words != geminiThanks {
 			log.Reply(id, words)

@@ -26,8 +26,8 @@ func (l *Log) At(timestamp string) {
 	}
 }
 
-// Session names the conversation and its folder. The first name of each counts.
-func (l *Log) Session(id, dir string) {
+// session names the conversation and its folder. The first name of each counts.
+func (l *Log) session(id, dir string) {
 	if l.d.Session == "" {
 		l.d.Session = label(id)
 	}
@@ -64,7 +64,7 @@ func (l *Log) prompt(id, words string, heard bool) {
 	d.Answered = false
 	l.touch()
 	if plan, ok := strings.CutPrefix(words, "Implement the following plan:"); ok {
-		l.Plan(plan)
+		l.plan(plan)
 		return
 	}
 	l.said = push(l.said, speech{words, true}, maxSpeeches)
@@ -92,8 +92,8 @@ func (l *Log) HearReply(words string) {
 	l.Reply("", words)
 }
 
-// Edit is a change to a file.
-func (l *Log) Edit(path string) {
+// edit is a change to a file.
+func (l *Log) edit(path string) {
 	l.acted()
 	l.outdate()
 	if path = label(path); path != "" {
@@ -101,15 +101,15 @@ func (l *Log) Edit(path string) {
 	}
 }
 
-// Plan is a plan that the user has approved.
-func (l *Log) Plan(plan string) {
+// plan is a plan that the user has approved.
+func (l *Log) plan(plan string) {
 	if plan = clip(plan); plan != "" {
 		l.d.Plan = plan
 	}
 }
 
-// Compacted is a compaction, with its summary if that is readable.
-func (l *Log) Compacted(summary string) {
+// compacted is a compaction, with its summary if that is readable.
+func (l *Log) compacted(summary string) {
 	l.d.Compactions++
 	l.d.Tokens = 0
 	if summary = clip(summary); summary != "" {
@@ -117,8 +117,8 @@ func (l *Log) Compacted(summary string) {
 	}
 }
 
-// Fail is an API error that stopped the agent, such as a usage limit.
-func (l *Log) Fail(reason string) {
+// fail is an API error that stopped the agent, such as a usage limit.
+func (l *Log) fail(reason string) {
 	if reason = clip(reason); reason != "" {
 		l.d.Failure = reason
 		l.touch()

@@ -71,15 +71,15 @@ func (d *Digest) Read(format *Format, path string, redact func(string) string) e
 // Extract reads a whole transcript of any known agent. Nothing is redacted.
 func Extract(path string) (Digest, error) {
 	var d Digest
-	format, err := Detect(path)
+	format, err := detect(path)
 	if err == nil {
 		err = d.Read(format, path, nil)
 	}
 	return d, err
 }
 
-// Detect tells a transcript's format from its first records.
-func Detect(path string) (*Format, error) {
+// detect tells a transcript's format from its first records.
+func detect(path string) (*Format, error) {
 	f, err := open(path)
 	if err != nil {
 		return nil, err
@@ -101,18 +101,10 @@ func Detect(path string) (*Format, error) {
 	return known[found], nil
 }
 
-// open refuses all but a regular file: opening a pipe could wait for ever.
 func open(path string) (*os.File, error) {
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("not a regular file")
-	}
-	var f *os.File
-	if err == nil {
-		f, err = os.Open(path)
-	}
+	f, _, err := disk.OpenRegular(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read '%s': %w", path, disk.Cause(err))
+		return nil, fmt.Errorf("cannot read '%s': %w", path, err)
 	}
 	return f, nil
 }

@@ -28,7 +28,7 @@ func (l *Log) tool(id, name string, input gjson.Result) {
 		}
 	case "edit", "multiedit", "write", "notebookedit", "strreplace", "searchreplace", "editfile", "delete",
 		"writefile", "replace", "writetofile", "replacefilecontent", "multireplacefilecontent":
-		l.Edit(unquote(first(input, "file_path", "path", "notebook_path", "target_file", "TargetFile").Str))
+		l.edit(unquote(first(input, "file_path", "path", "notebook_path", "target_file", "TargetFile").Str))
 	case "applypatch":
 		l.patch(cmp.Or(input.Str, first(input, "input", "patch").Str))
 	case "task", "agent", "spawnagent":
@@ -42,7 +42,7 @@ func (l *Log) tool(id, name string, input gjson.Result) {
 	case "exitplanmode":
 		l.await(Call{ID: id, Tool: planTool, Text: clip(input.Get("plan").Str)})
 	case "createplan":
-		l.Plan(input.Get("plan").Str)
+		l.plan(input.Get("plan").Str)
 	case "askuserquestion":
 		l.await(Call{ID: id, Tool: questionTool})
 	}
@@ -53,7 +53,7 @@ func (l *Log) patch(patch string) {
 	for line := range strings.Lines(patch) {
 		for _, verb := range []string{"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"} {
 			if path, ok := strings.CutPrefix(line, verb); ok {
-				l.Edit(path)
+				l.edit(path)
 			}
 		}
 	}

@@ -13,7 +13,7 @@ var Windsurf = &Format{
 		case "planner_response":
 			log.Reply("", r.Get("planner_response.response").Str)
 		case "code_action":
-			log.Edit(r.Get("code_action.path").Str)
+			log.edit(r.Get("code_action.path").Str)
 		}
 	},
 	Match: func(record string) bool {

@@ -50,8 +50,7 @@ func (w *Workspace) writeBriefFiles(ctx context.Context, files map[string]string
 		}
 		// The worktree's own path has its links resolved.
 		path, _ := filepath.Abs(name)
-		path, _ = filepath.EvalSymlinks(path)
-		if path, ok := disk.Within(w.Root(), path); ok {
+		if path, ok := disk.Within(w.Root(), disk.RealPath(path)); ok {
 			inside = append(inside, path)
 		}
 	}

@@ -44,7 +44,6 @@ type Restored struct {
 	Left       []refs.Skip // paths left alone
 	Staging    refs.Staging
 	Context    bool            // the context was taken back
-	HeadMoved  bool            // HEAD is not the commit that the checkpoint was saved on
 	Head       *git.Head       // where HEAD was moved, if it was
 	Differs    refs.Checkpoint // if nothing changed, the newest checkpoint with other files; else zero
 }
@@ -162,7 +161,6 @@ func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts Restor
 	result := Restored{
 		Action: opts.Action, Checkpoint: cp, Safety: done.Safety, Changed: done.Changed() || steps.Context, Context: steps.Context,
 		Files: fileChanges(done.Changes, refs.MatchPaths(nil)), Left: done.Left, Staging: done.Staging, Head: done.Head,
-		HeadMoved: done.Staging == refs.StagingHeadMoved,
 	}
 	if !result.Changed && !opts.DryRun {
 		w.writeToolFiles(ctx)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -107,20 +106,11 @@ func (w *Workspace) CaptureOptions() (refs.Options, error) {
 
 // readIgnoreFile fails rather than let a save take in what the user ruled out.
 func (w *Workspace) readIgnoreFile() ([]string, error) {
-	path := w.store.Git.Path(IgnoreFile)
-	info, err := os.Stat(path)
-	var data []byte
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	data, err := disk.ReadRegular(w.store.Git.Path(IgnoreFile), maxIgnoreFile)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	case err != nil:
-	case !info.Mode().IsRegular() || info.Size() > maxIgnoreFile:
-		err = errors.New("it must be a file of at most 1 MiB")
-	default:
-		data, err = os.ReadFile(path)
-	}
-	if err != nil {
-		return nil, advice.With(fmt.Errorf("cannot read '%s': %w", IgnoreFile, disk.Cause(err)), "mend or remove it")
+	} else if err != nil {
+		return nil, advice.With(fmt.Errorf("cannot read '%s': %w", IgnoreFile, err), "mend or remove it")
 	}
 	return strings.Split(text.Decode(data), "\n"), nil
 }

@@ -14,8 +14,8 @@ type Turn struct {
 	After      refs.Checkpoint // has no ID while the turn is under way, or was the last and cut off
 }
 
-// Turns returns this worktree's agent turns that changed files, newest first.
-func (w *Workspace) Turns(ctx context.Context) ([]Turn, error) {
+// turns returns this worktree's agent turns that changed files, newest first.
+func (w *Workspace) turns(ctx context.Context) ([]Turn, error) {
 	here := w.store.Here()
 	all, err := w.store.List(ctx, refs.Filter{Match: func(cp refs.Checkpoint) bool { return here(cp) && cp.Kind != refs.KindSafety }})
 	if err != nil {
@@ -69,7 +69,7 @@ func IsTurn(name string) bool {
 
 // Turn returns the turn that "turn" or "turn~N" names.
 func (w *Workspace) Turn(ctx context.Context, name string) (Turn, error) {
-	turns, err := w.Turns(ctx)
+	turns, err := w.turns(ctx)
 	switch word, back := splitSteps(name); {
 	case err != nil:
 		return Turn{}, err

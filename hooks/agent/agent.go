@@ -92,9 +92,9 @@ func Lookup(name string) (*Agent, error) {
 		strings.Join(Names(), ", "))
 }
 
-// Found reports whether the agent seems to be in use on this machine, or in the
+// found reports whether the agent seems to be in use on this machine, or in the
 // worktree at root, which may be empty.
-func (a *Agent) Found(root string) bool {
+func (a *Agent) found(root string) bool {
 	if folder, err := a.folder(); err == nil && disk.Exists(folder) {
 		return true
 	}

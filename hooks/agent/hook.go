@@ -13,8 +13,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-checkpoint/git-checkpoint/context/clue"
-	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/hooks/githook"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/logfile"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -27,7 +25,7 @@ const (
 )
 
 // LogPath returns the file in which a repository's agent hooks note their failures.
-func LogPath(repo *git.Repo) string { return filepath.Join(stateDir(repo), "agent.log") }
+func LogPath(repo *git.Repo) string { return filepath.Join(repo.StateDir(), "agent.log") }
 
 // Hook answers one event of an agent. It cannot fail: whatever goes wrong is
 // written to the log, and the agent goes on. It does nothing in a repository
@@ -44,7 +42,7 @@ func (a *Agent) Hook(ctx context.Context, stdin io.Reader, stdout io.Writer) {
 		}
 		return err
 	})
-	if c.event.Kind == conversation.Command && !clue.IsCheck(c.event.Command) {
+	if !c.event.Matters() {
 		return
 	}
 	var reply answer

@@ -34,7 +34,7 @@ type record struct {
 func readRecord(repo *git.Repo) (*record, error) {
 	dir := config.GlobalDir()
 	if repo != nil {
-		dir = stateDir(repo)
+		dir = repo.StateDir()
 	}
 	if dir == "" {
 		return &record{}, nil
@@ -56,8 +56,6 @@ func readRecord(repo *git.Repo) (*record, error) {
 	}
 	return &r, nil
 }
-
-func stateDir(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "checkpoint") }
 
 func (r *record) has(a *Agent) bool { return slices.Contains(r.Agents, a.Name) }
 

@@ -41,7 +41,7 @@ func Statuses(ctx context.Context, repo *git.Repo) ([]Status, error) {
 	}
 	var statuses []Status
 	for _, a := range All() {
-		s := Status{Name: a.Name, Title: a.Title, Found: a.Found(root), Added: local.has(a), Global: user.has(a), Problems: []string{}}
+		s := Status{Name: a.Name, Title: a.Title, Found: a.found(root), Added: local.has(a), Global: user.has(a), Problems: []string{}}
 		files := []*string{&s.Hooks, &s.MCP, &s.Skill}
 		for i, p := range a.parts() {
 			path, err := locate(a, p, repo)

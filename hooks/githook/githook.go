@@ -72,5 +72,5 @@ func Disable(repo *git.Repo) error {
 }
 
 func enabledFile(repo *git.Repo) string {
-	return filepath.Join(repo.CommonDir, "checkpoint", "enabled")
+	return filepath.Join(repo.StateDir(), "enabled")
 }

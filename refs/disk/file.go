@@ -1,12 +1,11 @@
 // Package disk writes local state so that a crash leaves the old file or the
-// new one, takes locks that the operating system frees when a process dies, and
-// compares paths.
+// new one, takes locks that the operating system frees when a process dies, reads
+// files that others may have tampered with, and compares paths.
 //
 // It is not stable API, and may change in any release.
 package disk
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -88,29 +87,4 @@ func Cause(err error) error {
 		return e.Err
 	}
 	return err
-}
-
-// ReadJSON reads the value at path. A missing file gives the zero value.
-func ReadJSON[T any](path string) (T, error) {
-	var value, zero T
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return zero, nil
-	}
-	if err != nil {
-		return zero, err
-	}
-	if err := json.Unmarshal(data, &value); err != nil {
-		return zero, fmt.Errorf("read '%s': %w", path, err)
-	}
-	return value, nil
-}
-
-// WriteJSON stores value at path, as WriteFile does.
-func WriteJSON[T any](path string, value T) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return WriteFile(path, append(data, '\n'), 0o600)
 }

@@ -61,7 +61,7 @@ func (r *Repo) editHidden(ctx context.Context, edit func([]string) []string) err
 	if _, changed, err := withHidden(path, edit); err != nil || !changed {
 		return err
 	}
-	unlock, err := disk.Lock(ctx, filepath.Join(r.CommonDir, "checkpoint", "exclude.lock"))
+	unlock, err := disk.Lock(ctx, filepath.Join(r.StateDir(), "exclude.lock"))
 	if err != nil {
 		return err
 	}

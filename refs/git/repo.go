@@ -184,3 +184,6 @@ func (r *Repo) Operation() string {
 	}
 	return ""
 }
+
+// StateDir returns the folder of our own state, which all worktrees share.
+func (r *Repo) StateDir() string { return filepath.Join(r.CommonDir, "checkpoint") }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/git-checkpoint/git-checkpoint/context/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/clue"
 	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"

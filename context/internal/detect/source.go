@@ -3,8 +3,6 @@ package detect
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -18,34 +16,19 @@ import (
 
 const maxSource = 1 << 20
 
-var (
-	errBinary     = errors.New("binary")
-	errNotRegular = errors.New("not a regular file")
-)
+var errBinary = errors.New("binary")
 
 // readText returns the text of a regular file of at most limit bytes.
 func readText(name string, limit int64) (string, error) {
-	info, err := os.Lstat(name)
-	switch {
-	case err != nil:
-		return "", disk.Cause(err)
-	case !info.Mode().IsRegular():
-		return "", errNotRegular
-	case info.Size() > limit:
-		return "", fmt.Errorf("larger than %d MiB", limit>>20)
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return "", disk.ErrNotRegular
 	}
-	f, err := os.Open(name)
+	data, err := disk.ReadRegular(name, limit)
 	if err != nil {
-		return "", disk.Cause(err)
-	}
-	defer func() { _ = f.Close() }()
-	data := make([]byte, info.Size())
-	n, err := io.ReadFull(f, data)
-	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return "", disk.Cause(err)
+		return "", err
 	}
 	// Some editors end a file with padding.
-	if data = data[:n]; text.UTF16Order(data) == nil {
+	if text.UTF16Order(data) == nil {
 		if data = bytes.TrimRight(data, "\x00\x1a"); bytes.IndexByte(data, 0) >= 0 {
 			return "", errBinary
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 const (
@@ -170,7 +171,7 @@ func (e *Evidence) withReminders(ctx context.Context, files []searchedFile) []se
 			if len(file.reminders) > 0 {
 				paths = append(paths, file.path)
 			}
-		case errors.Is(file.err, fs.ErrNotExist), errors.Is(file.err, errNotRegular): // outside a sparse checkout, or a link
+		case errors.Is(file.err, fs.ErrNotExist), errors.Is(file.err, disk.ErrNotRegular): // outside a sparse checkout, or a link
 		default:
 			if failed++; failed <= maxNamedSkips {
 				e.skip(file.path, file.err.Error())

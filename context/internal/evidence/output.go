@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/git-checkpoint/git-checkpoint/context/clue"
+	"github.com/git-checkpoint/git-checkpoint/context/internal/clue"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -121,15 +120,13 @@ func readEnd(path string) (string, time.Time, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", time.Time{}, err
-	} else if !info.Mode().IsRegular() {
-		return "", time.Time{}, errors.New("it is not a regular file")
 	}
-	f, err := os.Open(path)
+	f, size, err := disk.OpenRegular(path)
 	if err != nil {
 		return "", time.Time{}, err
 	}
 	defer f.Close()
-	start := max(0, info.Size()-maxLog) &^ 1
+	start := max(0, size-maxLog) &^ 1
 	data, err := io.ReadAll(io.NewSectionReader(f, start, maxLog+1))
 	log := string(bytes.TrimPrefix(data, []byte("\ufeff")))
 	if text.UTF16Order(data) != nil || !utf8.Valid(data) && start == 0 || !bytes.Contains(data, []byte{'\n'}) {

@@ -27,8 +27,8 @@ type Stale struct {
 	Missing        bool // the file is gone
 }
 
-// Newest returns the items of a context's list that are checked.
-func Newest[T any](items []T) []T { return items[max(0, len(items)-MaxChecked):] }
+// newest returns the items of a context's list that are checked.
+func newest[T any](items []T) []T { return items[max(0, len(items)-MaxChecked):] }
 
 // checker compares files then and now.
 type checker struct {
@@ -52,16 +52,16 @@ func (e *Evidence) findStale(ctx context.Context, repo *git.Repo) ([]Stale, erro
 	for _, pin := range v.Pins {
 		c.checkPin(pin)
 	}
-	for _, d := range Newest(v.Decisions) {
+	for _, d := range newest(v.Decisions) {
 		c.check("decision", d.Item, mentions(d.Text+" "+d.Why))
 	}
-	for _, item := range Newest(v.Constraints) {
+	for _, item := range newest(v.Constraints) {
 		c.check("constraint", item, mentions(item.Text))
 	}
-	for _, item := range Newest(v.Questions) {
+	for _, item := range newest(v.Questions) {
 		c.check("question", item, mentions(item.Text))
 	}
-	for _, n := range slices.Concat(Newest(v.Principles), Newest(v.Notes)) {
+	for _, n := range slices.Concat(newest(v.Principles), newest(v.Notes)) {
 		c.check("note", n.Item, append(mentions(n.Text), n.Files...))
 	}
 	for _, f := range e.Guesses[:min(len(e.Guesses), MaxChecked)] {

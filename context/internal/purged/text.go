@@ -1,14 +1,12 @@
 package purged
 
 import (
-	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
@@ -105,20 +103,11 @@ func (r *Rules) Scrub(data []byte) ([]byte, bool) {
 	if order == nil {
 		return data, false
 	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	scrubbed, found := r.scrub([]byte(string(utf16.Decode(units))))
+	scrubbed, found := r.scrub([]byte(text.FromUTF16(data, order)))
 	if !found {
 		return data, false
 	}
-	units = utf16.Encode(bytes.Runes(scrubbed))
-	data = make([]byte, 2*len(units))
-	for i, unit := range units {
-		order.PutUint16(data[2*i:], unit)
-	}
-	return data, true
+	return text.ToUTF16(string(scrubbed), order), true
 }
 
 // ScrubText is Scrub for a message or a note.

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 const (
@@ -116,10 +117,7 @@ func IsEnvTemplate(name string) bool {
 // readEnvFile returns the file's text, or "" if there is none. A secret
 // manager's named pipe is not opened, since that could wait for ever.
 func readEnvFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(path)
+	f, _, err := disk.OpenRegular(path)
 	if err != nil {
 		return ""
 	}

@@ -70,7 +70,5 @@ func loadCache[T any](path, key string) (value T) {
 
 // storeCache is best effort: a read-only repository can still be surveyed.
 func storeCache[T any](path, key string, value T) {
-	if data, err := json.Marshal(cache[T]{key, value}); err == nil {
-		_ = disk.WriteCache(path, data)
-	}
+	_ = disk.CacheJSON(path, cache[T]{key, value})
 }

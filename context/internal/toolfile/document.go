@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
@@ -35,9 +34,7 @@ func HasBlock(data []byte) bool { return len(markers(text.Decode(data))) > 0 }
 func parse(data []byte) (document, error) {
 	d, content := document{newline: "\n", utf16: text.UTF16Order(data)}, string(data)
 	if d.utf16 != nil {
-		units := make([]uint16, len(data)/2)
-		_, _ = binary.Decode(data, d.utf16, units) // cannot be short; the next check sees an odd byte
-		content = string(utf16.Decode(units))
+		content = text.FromUTF16(data, d.utf16)
 	}
 	if strings.Contains(content, "\x00") || !bytes.Equal(d.encode(content), data) {
 		return d, errors.New("it is not text")
@@ -146,6 +143,5 @@ func (d document) encode(content string) []byte {
 	if d.utf16 == nil {
 		return []byte(content)
 	}
-	data, _ := binary.Append(nil, d.utf16, utf16.Encode([]rune(content))) // cannot fail for []uint16
-	return data
+	return text.ToUTF16(content, d.utf16)
 }

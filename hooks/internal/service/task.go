@@ -8,7 +8,8 @@ import (
 	"os/user"
 	"path/filepath"
 	"strings"
-	"unicode/utf16"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 
 func logonTask(home, root string) *Service {
@@ -57,7 +58,7 @@ func task(job Job) ([]byte, error) {
 	// Detaching closes the console window that a task opens.
 	args = append(args, "--background")
 	document := fmt.Sprintf(taskFormat, xmlText(me.Username), xmlText(job.Program), xmlText(strings.Join(args, " ")))
-	return binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(document)))
+	return text.ToUTF16(document, binary.LittleEndian), nil
 }
 
 // windowsArgument quotes a flag or path, neither of which can hold a quote.

@@ -3,13 +3,11 @@
 package settings
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"unicode/utf16"
+	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -35,30 +33,20 @@ type File struct {
 func Read(path string) (*File, error) {
 	f := &File{path: path, mode: 0o644}
 	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return f, nil
-	case err != nil:
+	} else if err != nil {
 		return nil, disk.Cause(err)
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > maxSize:
-		return nil, fmt.Errorf("larger than %d MiB", maxSize>>20)
 	}
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadRegular(path, maxSize)
 	if err != nil {
-		return nil, disk.Cause(err)
+		return nil, err
 	}
-	f.Exists, f.mode, f.order = true, info.Mode().Perm(), text.UTF16Order(data)
+	f.Text, f.Exists, f.mode, f.order = string(data), true, info.Mode().Perm(), text.UTF16Order(data)
 	if f.order != nil {
-		units := make([]uint16, len(data)/2)
-		if _, err := binary.Decode(data, f.order, units); err != nil {
-			return nil, err
-		}
-		data = []byte(string(utf16.Decode(units)))
+		f.Text = text.FromUTF16(data, f.order)
 	}
-	data, f.bom = bytes.CutPrefix(data, []byte(bom))
-	f.Text = string(data)
+	f.Text, f.bom = strings.CutPrefix(f.Text, bom)
 	return f, nil
 }
 
@@ -72,10 +60,7 @@ func (f *File) Write(s string) error {
 	}
 	data := []byte(s)
 	if f.order != nil {
-		var err error
-		if data, err = binary.Append(nil, f.order, utf16.Encode([]rune(s))); err != nil {
-			return err
-		}
+		data = text.ToUTF16(s, f.order)
 	}
 	return disk.WriteFile(f.path, data, f.mode)
 }

@@ -3,8 +3,6 @@
 //
 // It knows go test, pytest, unittest, jest, vitest and cargo test, coloured or
 // not. It goes by the output alone, since a pipe hides the exit status.
-//
-// It is not stable API, and may change in any release.
 package clue
 
 import (

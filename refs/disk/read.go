@@ -1,0 +1,42 @@
+package disk
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+// ErrNotRegular reports a folder, pipe or device where a file was expected.
+var ErrNotRegular = errors.New("not a regular file")
+
+// OpenRegular opens a file, or a link to one. It refuses all else, since opening
+// a pipe could wait for ever. Its errors do not name the path.
+func OpenRegular(path string) (f *os.File, size int64, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, Cause(err)
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, ErrNotRegular
+	}
+	f, err = os.Open(path)
+	return f, info.Size(), Cause(err)
+}
+
+// ReadRegular reads what OpenRegular opens, unless that has more than limit
+// bytes, a whole number of MiB.
+func ReadRegular(path string, limit int64) ([]byte, error) {
+	f, size, err := OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	if size > limit {
+		return nil, fmt.Errorf("larger than %d MiB", limit>>20)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(f, limit))
+	return data.Bytes(), Cause(err)
+}
