@@ -85,6 +85,19 @@ func TestTheBriefFitsEachAgentAndReturnsAfterCompaction(t *testing.T) {
 	c.matches(c.fire("beforeSubmitPrompt", "prompt", "two"), `"continue":true.*<agent-memory`)
 }
 
+func TestACompactedConversationIsBriefedOnItselfAndNotOnItsNeighbour(t *testing.T) {
+	t.Parallel()
+	c := newChat(t)
+	other := chat{c.sandbox, "claude", "s2", ""}
+	c.ask("Add retries")
+	c.fire("PreCompact")
+	other.ask("Translate the manual")
+	last := func(answer string) string { return regexp.MustCompile(`The user asked: [\w ]+`).FindString(answer) }
+	c.matches(last(c.fire("SessionStart", "source", "compact")), "Add retries")
+	// It can still take over from the other.
+	c.matches(last(c.ask("go on")), "Translate the manual")
+}
+
 func TestGeminiIsBriefedAgainOnlyWhenItHasCompressed(t *testing.T) {
 	t.Parallel()
 	c := newChat(t).withTranscript()

@@ -90,6 +90,12 @@ func TestAgentHooksAlwaysExitZero(t *testing.T) {
 	c.write(".checkpoint.toml", "[capture")
 	c.matches(c.ask("hello"), `"systemMessage":"git-checkpoint could not save`)
 
+	// Those that rule nothing out stop no save, and the user hears of them too.
+	c.write(".checkpoint.toml", "<<<<<<< HEAD\ntools.files = []")
+	c.matches(c.ask("mid-merge"), `"systemMessage":"git-checkpoint saves your work, but`)
+	c.sh("rm .checkpoint.toml")
+	c.matches(c.saved(), "^turn[^\n]*\nturn[^\n]*\nprompt mid-merge\n$")
+
 	// Outside a repository, and in one that is not set up, nothing happens.
 	c.sh("git init -q ../plain; echo x >../plain/x")
 	for _, dir := range []string{c.home, "../plain"} {

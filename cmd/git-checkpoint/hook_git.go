@@ -17,7 +17,11 @@ var postCommitCmd = command{
 	examples: []string{"git checkpoint hook post-commit"},
 	noJSON:   true,
 	bind: noFlags(func(ctx context.Context, e *env, _ []string) error {
-		if w := e.hookWorkspace(ctx); w != nil {
+		w := e.hookWorkspace(ctx)
+		if w == nil {
+			w = workspace.Salvage(ctx, "")
+		}
+		if w != nil {
 			e.hookFailed(project.PostCommit(ctx, w))
 		}
 		return nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
@@ -96,3 +98,19 @@ func (c *Config) loadEnv() error {
 }
 
 var errNoFile = errors.New("there is no home folder to keep settings in")
+
+// Salvage returns the settings to save by when Load fails, and whether a save is
+// safe with them: the committed file alone is at fault, as in a merge conflict,
+// and it seems to say nothing of what to leave out, to hide or to save on.
+func Salvage(root, stateDir string) (Config, bool) {
+	c, err := Load("", stateDir)
+	doc, _ := readDocument(ProjectFile(root))
+	if err != nil || doc == nil {
+		return c, false
+	}
+	said := fold(doc.text)
+	c.Sync.Auto = false
+	return c, !slices.ContainsFunc([]string{"capt", "skip", "maxfile", "maxtotal", "redact", "pattern", "saveon"}, func(word string) bool {
+		return strings.Contains(said, word)
+	})
+}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
@@ -173,4 +174,14 @@ func (s Setting) Apply(c *Config, input string) error {
 		return fmt.Errorf("bad value '%s' for '%s': %w", text.Shorten(text.Line(input), 60), s.Key, err)
 	}
 	return nil
+}
+
+// Shown is Value without the credentials that a URL may hold.
+func (s Setting) Shown(c Config) string {
+	value := s.Value(c)
+	if u, err := url.Parse(value); err == nil && u.User != nil && (u.Scheme == "http" || u.Scheme == "https") {
+		u.User = nil
+		return u.String()
+	}
+	return value
 }

@@ -66,7 +66,7 @@ func (c cache) behind(root string, search []*transcript.Format, except *state) [
 	home, _ := os.UserHomeDir()
 	for _, format := range search {
 		for _, file := range format.Find(home, root, since, catchUpCount+1) {
-			i := slices.IndexFunc(states, func(s *state) bool { return s.Agent == format.Name && s.Session == file.Session })
+			i := slices.IndexFunc(states, func(s *state) bool { return cmp.Or(s.Format, s.Agent) == format.Name && s.Session == file.Session })
 			if i < 0 {
 				states, i = append(states, c.load(format.Name, file.Session)), len(states)
 			}
@@ -76,7 +76,7 @@ func (c cache) behind(root string, search []*transcript.Format, except *state) [
 	var all []behind
 	formats := transcript.Formats()
 	for _, s := range states {
-		i := slices.IndexFunc(formats, func(f *transcript.Format) bool { return f.Name == s.Agent })
+		i := slices.IndexFunc(formats, func(f *transcript.Format) bool { return f.Name == cmp.Or(s.Format, s.Agent) })
 		info, err := os.Stat(s.Transcript)
 		if err == nil && i >= 0 && (s.Agent != except.Agent || s.Session != except.Session) {
 			b := behind{s, formats[i], info.ModTime()}

@@ -37,7 +37,7 @@ func (f *follower) chooseTask(ctx context.Context, at time.Time, goOn bool) erro
 	}
 	if last, ok := c.View(now.Task).LastConversation(); goOn && ok && (last.Agent != f.Agent || last.Session != f.key()) {
 		f.needsBrief = f.needsBrief || mention(last) != f.Told.Conversation
-		f.Inherited = inherit(last)
+		f.Inherited, f.takesOver = inherit(last), true
 	}
 	if err == nil && now != before {
 		err = disk.CacheJSON(placePath, now)

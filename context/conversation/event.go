@@ -42,8 +42,8 @@ type Event struct {
 	Command string
 	Output  string
 
-	Transcript string // its path
-	Format     *transcript.Format
+	Transcript string             // its path
+	Format     *transcript.Format // nil if it cannot be read
 }
 
 // Matters reports whether the event is worth following. Of shell commands, only

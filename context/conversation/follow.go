@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"time"
 
-	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/transcript"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
@@ -26,6 +23,9 @@ type News struct {
 	// MayBeBehind says that the user wants to go on with earlier work, and no
 	// recent sync shows whether another machine has it.
 	MayBeBehind bool
+	// Conversation is the id of the summary that the brief is to show, if that is
+	// not the task's latest: an agent that was compacted goes on with its own.
+	Conversation string
 	// Task tells the agent of a switch of task, or suggests one.
 	Task string
 	// Checks are the results that RecordChecks can tie to a checkpoint saved now.
@@ -65,6 +65,7 @@ type follower struct {
 	// An agent needs the brief when it is new, has been compacted, has turned to
 	// another task, or is to take over from another conversation.
 	needsBrief bool
+	takesOver  bool // from another conversation, at the user's word
 }
 
 func (f *follower) check(err error) { f.errs = append(f.errs, err) }
@@ -75,7 +76,9 @@ func (f *follower) follow(ctx context.Context) {
 	if e.Kind == Start || goOn || e.Kind == Prompt && e.MayMissStart && !f.Briefed {
 		f.check(f.cache.catchUp(ctx, f.w, transcript.Formats(), f.state))
 	}
-	f.Transcript = cmp.Or(e.Transcript, f.Transcript)
+	if e.Format != nil {
+		f.Transcript, f.Format = cmp.Or(e.Transcript, f.Transcript), e.Format.Name
+	}
 	at, err := f.read(f.w, e.Format)
 	f.check(err)
 	f.Branch, err = f.w.Store().Git.Branch(ctx)
@@ -105,44 +108,6 @@ func (f *follower) follow(ctx context.Context) {
 	f.giveBrief(ctx)
 	f.Seen = f.now
 	f.check(f.cache.save(f.state))
-}
-
-// read takes in what is new in the transcript, and returns when that happened.
-// A transcript may not exist yet, or any more.
-func (s *state) read(w *workspace.Workspace, format *transcript.Format) (time.Time, error) {
-	if s.Transcript == "" {
-		return time.Time{}, nil
-	}
-	info, err := os.Stat(s.Transcript)
-	if errors.Is(err, fs.ErrNotExist) && s.Size == 0 && s.Digest.Turns == 0 {
-		return time.Time{}, nil
-	}
-	if err != nil {
-		return time.Time{}, err
-	}
-	d := &s.Digest
-	failure := d.Failure
-	err = d.Read(format, s.Transcript, w.Redact)
-	if s.Size = info.Size(); d.Failure != "" && d.Failure != failure && !s.Failed {
-		s.Stopped, s.Failed = text.Line(d.Failure), true
-	}
-	if d.Updated.IsZero() || d.Updated.After(info.ModTime()) {
-		return info.ModTime(), err
-	}
-	return d.Updated, err
-}
-
-// store puts the summary into the context.
-func (s *state) store(ctx context.Context, w *workspace.Workspace, at time.Time) error {
-	machine, _ := os.Hostname()
-	err := w.UpdateContext(ctx, func(c *memory.Context) error {
-		s.summarize(c, w.Root(), machine, at.UTC().Truncate(time.Millisecond))
-		return nil
-	})
-	if err == nil {
-		s.Digest.Hints = nil
-	}
-	return err
 }
 
 // tell adds what the event itself says, for the transcript may lag or be missing.

@@ -2,15 +2,15 @@ package conversation
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
+	"errors"
+	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/transcript"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
-	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 const (
@@ -28,7 +28,8 @@ type state struct {
 	Agent      string `json:"agent"`
 	Session    string `json:"session"`
 	Transcript string `json:"transcript,omitempty"`
-	Size       int64  `json:"size,omitempty"` // of the transcript when it was last read
+	Format     string `json:"format,omitempty"` // of the transcript, if a hook has named it
+	Size       int64  `json:"size,omitempty"`   // of the transcript when it was last read
 
 	Task    string `json:"task,omitempty"`
 	Part    int    `json:"part,omitempty"` // how often it has turned to another task
@@ -54,59 +55,40 @@ type place struct {
 	Task   string `json:"task"`
 }
 
-// cache is the folder of one worktree's conversations.
-type cache string
-
-func cacheOf(w *workspace.Workspace) cache {
-	return cache(filepath.Join(w.Store().WorktreeDir, CacheFolder))
-}
-
-func (c cache) path(name string) string { return filepath.Join(string(c), name) }
-
-func (c cache) lock(ctx context.Context) (unlock func(), err error) {
-	return disk.LockWithin(ctx, string(c)+".lock", lockWait)
-}
-
-func (c cache) statePath(agent, session string) string {
-	sum := sha256.Sum256([]byte(agent + "\x00" + session))
-	return c.path(hex.EncodeToString(sum[:10]) + ".state")
-}
-
-// load returns a conversation's state. One that cannot be read starts afresh.
-func (c cache) load(agent, session string) *state {
-	if s := loadState(c.statePath(agent, session)); s != nil {
-		return s
+// read takes in what is new in the transcript, and returns when that happened.
+// A transcript may not exist yet, or any more.
+func (s *state) read(w *workspace.Workspace, format *transcript.Format) (time.Time, error) {
+	if s.Transcript == "" {
+		return time.Time{}, nil
 	}
-	return &state{Version: stateVersion, Agent: agent, Session: session}
+	info, err := os.Stat(s.Transcript)
+	if errors.Is(err, fs.ErrNotExist) && s.Size == 0 && s.Digest.Turns == 0 {
+		return time.Time{}, nil
+	}
+	if err != nil {
+		return time.Time{}, err
+	}
+	d := &s.Digest
+	failure := d.Failure
+	err = d.Read(format, s.Transcript, w.Redact)
+	if s.Size = info.Size(); d.Failure != "" && d.Failure != failure && !s.Failed {
+		s.Stopped, s.Failed = text.Line(d.Failure), true
+	}
+	if d.Updated.IsZero() || d.Updated.After(info.ModTime()) {
+		return info.ModTime(), err
+	}
+	return d.Updated, err
 }
 
-func loadState(path string) *state {
-	s, err := disk.ReadJSON[*state](path)
-	if err != nil || s == nil || s.Version != stateVersion {
+// store puts the summary into the context.
+func (s *state) store(ctx context.Context, w *workspace.Workspace, at time.Time) error {
+	machine, _ := os.Hostname()
+	err := w.UpdateContext(ctx, func(c *memory.Context) error {
+		s.summarize(c, w.Root(), machine, at.UTC().Truncate(time.Millisecond))
 		return nil
+	})
+	if err == nil {
+		s.Digest.Hints = nil
 	}
-	return s
-}
-
-func (c cache) save(s *state) error { return disk.CacheJSON(c.statePath(s.Agent, s.Session), s) }
-
-// recent returns the states written after since, and deletes those that agents
-// themselves no longer keep.
-func (c cache) recent(since time.Time) []*state {
-	const kept = 30 * 24 * time.Hour
-	entries, _ := os.ReadDir(string(c))
-	var states []*state
-	for _, entry := range entries {
-		info, err := entry.Info()
-		switch path := c.path(entry.Name()); {
-		case err != nil || filepath.Ext(path) != ".state":
-		case time.Since(info.ModTime()) > kept:
-			_ = os.Remove(path)
-		case info.ModTime().After(since):
-			if s := loadState(path); s != nil {
-				states = append(states, s)
-			}
-		}
-	}
-	return states
+	return err
 }

@@ -35,19 +35,31 @@ func (f *follower) machinesAhead() []string {
 // outOfDate reports whether the agent has lost its brief, or another machine's
 // work has arrived since. Each machine counts once, for it may still be at work.
 func (f *follower) outOfDate() bool {
-	return f.Forgot || f.Quiet && f.Digest.Compactions > f.Told.Compactions ||
+	return f.compacted() ||
 		slices.ContainsFunc(f.machinesAhead(), func(m string) bool { return !slices.Contains(f.Told.Machines, m) })
+}
+
+// compacted reports whether the agent has lost its own past since its last brief.
+func (f *follower) compacted() bool {
+	return f.Forgot || f.Quiet && f.Digest.Compactions > f.Told.Compactions || f.event.Kind == Start && f.event.Reason == "compact"
 }
 
 func (f *follower) giveBrief(ctx context.Context) {
 	if !f.needsBrief {
 		return
 	}
+	own := f.compacted() && !f.takesOver
 	f.needsBrief, f.Briefed, f.Forgot = false, true, false
 	// Noted first: what arrives meanwhile is then told twice rather than never.
 	f.Told = told{Machines: f.machinesAhead(), Compactions: f.Digest.Compactions}
 	if c, err := f.w.Context(ctx); err == nil {
-		last, _ := c.View(f.w.ActiveTask()).LastConversation()
+		view := c.View(f.w.ActiveTask())
+		last, _ := view.LastConversation()
+		for _, talk := range view.Conversations {
+			if own && talk.Agent == f.Agent && talk.Session == f.key() {
+				last, f.news.Conversation = talk, talk.ID
+			}
+		}
 		f.Told.Conversation = mention(last)
 	}
 	f.brief(f.news)

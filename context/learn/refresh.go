@@ -1,6 +1,7 @@
 // Package learn fills in a workspace's context from what the project already
 // says, and shows the evidence. Init, the command line and the watcher all
-// call the one Refresh.
+// call the one Refresh. It also finds the untracked files that hold a secret,
+// before a sync takes them anywhere.
 //
 // It is not stable API, and may change in any release.
 package learn

@@ -3,9 +3,13 @@ package learn
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -57,4 +61,17 @@ func Due(ctx context.Context, w *workspace.Workspace, now time.Time) bool {
 		return false
 	}
 	return now.Sub(last) >= dueAfter || len(newest) == dueCheckpoints && newest[dueCheckpoints-1].Time.After(last)
+}
+
+// Begun reports whether this worktree or the main one has had a refresh, as it
+// has after init. Until then nobody has asked for guesses in their tool files.
+func Begun(w *workspace.Workspace) bool {
+	for _, path := range []string{statePath(w), filepath.Join(w.Store().Dir, filepath.Base(statePath(w)))} {
+		if _, err := os.Stat(path); err == nil {
+			return true
+		}
+	}
+	// Those files are caches, which a purge deletes.
+	c, err := w.Context(context.Background())
+	return err == nil && slices.ContainsFunc(c.Detected, func(f memory.Fact) bool { return strings.HasPrefix(f.Origin, origin) })
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/brief"
 	"github.com/git-checkpoint/git-checkpoint/context/internal/evidence"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
@@ -30,6 +31,8 @@ type HandoffOptions struct {
 	// is inside <agent-memory> tags, and has the user's global notes, which must
 	// not be written to a file of the project.
 	Inject bool
+	// Conversation is the id of the conversation to tell of; "" for the task's latest.
+	Conversation string
 }
 
 // Check refuses a budget out of range and an unknown reader, as Handoff does.
@@ -85,6 +88,9 @@ func (w *Workspace) Handoff(ctx context.Context, opts HandoffOptions) (Brief, er
 	found, err := evidence.Gather(ctx, w, opts.Checkpoint)
 	if err != nil {
 		return Brief{}, err
+	}
+	if opts.Conversation != "" {
+		found.Context.Conversations = slices.DeleteFunc(found.Context.Conversations, func(c memory.Conversation) bool { return c.ID != opts.Conversation })
 	}
 	in := brief.Input{Evidence: found, Sync: syncstate.Read(w.store.Dir)}
 	if in.Survey, err = found.Survey(ctx, nil); err != nil {

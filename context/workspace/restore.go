@@ -4,16 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs"
-	"github.com/git-checkpoint/git-checkpoint/refs/advice"
-	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -68,54 +62,6 @@ func (w *Workspace) Restore(ctx context.Context, cp refs.Checkpoint, opts Restor
 		}
 	}
 	return w.restore(ctx, cp, opts, nil)
-}
-
-// Undo takes back the last restore, revert or resume, even one that was cut off.
-// It touches only the paths that this changed. Called again, it redoes it.
-func (w *Workspace) Undo(ctx context.Context, dryRun bool) (Restored, error) {
-	journal, err := w.store.Journal()
-	if err != nil {
-		return Restored{}, err
-	}
-	if journal.Safety == "" {
-		return Restored{}, advice.With(errors.New("nothing to undo: there has been no restore, revert or resume in this worktree"),
-			"to take back edits, use 'git checkpoint restore'")
-	}
-	safety, err := w.currentFormOf(ctx, journal.Safety)
-	if err != nil {
-		return Restored{}, advice.With(fmt.Errorf("cannot undo the %s: its safety checkpoint is gone: %w", journal.Action, err),
-			"safety checkpoints last a week; 'git checkpoint list --all' shows what is saved")
-	}
-	opts := RestoreOptions{Action: "undo", DryRun: dryRun, FilesOnly: !journal.Context}
-	if journal.Undone {
-		opts.Action = "redo"
-	}
-	return w.restore(ctx, safety, opts, &journal)
-}
-
-// currentFormOf returns a checkpoint, or what purges have made of it.
-func (w *Workspace) currentFormOf(ctx context.Context, id git.ID) (refs.Checkpoint, error) {
-	ledger, err := w.Ledger(ctx)
-	if err != nil {
-		return refs.Checkpoint{}, err
-	}
-	for range len(ledger) {
-		id = cmp.Or(ledger[id].ReplacedBy, id)
-	}
-	return w.lookUp(ctx, string(id))
-}
-
-// Interrupted returns an error that describes a restore which was cut off, or nil.
-func (w *Workspace) Interrupted() error {
-	journal, cut := w.store.Interrupted()
-	if !cut {
-		return nil
-	}
-	what, again := journal.Action, "run it again to finish it, or 'git checkpoint undo' to take it back"
-	if journal.Undone {
-		what, again = "undo of the "+what, "'git checkpoint undo' goes back to before it"
-	}
-	return advice.With(fmt.Errorf("the %s of %s was cut off, so the files may be a mixture", what, journal.Checkpoint.Short()), "%s", again)
 }
 
 func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts RestoreOptions, undo *refs.Journal) (Restored, error) {
@@ -204,33 +150,4 @@ func (w *Workspace) newestUnlike(ctx context.Context, present, tried refs.Snapsh
 		return differs
 	}})
 	return append(found, refs.Checkpoint{})[0], err
-}
-
-func (w *Workspace) restoreTo(ctx context.Context, cp refs.Checkpoint, opts RestoreOptions) (Restored, error) {
-	dir, err := filepath.Abs(opts.To)
-	if err != nil {
-		return Restored{}, err
-	}
-	if entries, err := os.ReadDir(dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Restored{}, advice.With(fmt.Errorf("cannot restore into '%s': %w", opts.To, cmp.Or(disk.Cause(err), errors.New("it is not empty"))),
-			"name a new or empty folder, so that nothing is overwritten")
-	}
-	result := Restored{Action: "restore", Checkpoint: cp, Staging: refs.StagingUnchanged, Changed: true}
-	if result.Files, err = w.changes(ctx, "", cp.Tree, opts.Paths); err != nil || opts.DryRun {
-		return result, err
-	}
-	done, err := w.store.CheckOut(ctx, dir, refs.Snapshot{}, cp.Snapshot, opts.Paths...)
-	if err != nil {
-		return Restored{}, err
-	}
-	if len(done.Changes) == 0 && len(opts.Paths) > 0 {
-		return Restored{}, advice.With(fmt.Errorf("%s holds none of those paths", cp.ID.Short()), "'git ls-tree -r --name-only %s' lists its files", cp.ID.Short())
-	}
-	result.Files, result.Left = fileChanges(done.Changes, refs.MatchPaths(nil)), done.Left
-	for _, skip := range cp.Skipped {
-		if !skip.Reason.Expected() && refs.MatchPaths(opts.Paths)(skip.Path) {
-			result.Left = append(result.Left, skip)
-		}
-	}
-	return result, os.MkdirAll(dir, 0o777)
 }

@@ -48,6 +48,9 @@ func (w *Workspace) block(c *memory.Context) toolfile.Block {
 }
 
 func (w *Workspace) putBlock(ctx context.Context, body string) ([]ToolFile, error) {
+	if w.salvaged {
+		return nil, nil // which files are wanted is not known
+	}
 	return toolfile.Write(ctx, w.store.Git, body, toolfile.Options(w.config.Tools))
 }
 

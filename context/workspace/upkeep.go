@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
@@ -64,24 +63,6 @@ func (w *Workspace) Prune(ctx context.Context, opts PruneOptions) (Pruned, error
 // UpkeepDue reports whether so much has been saved that Prune should run. A save
 // never prunes, since deleting a ref takes a lock that the user's git needs.
 func (w *Workspace) UpkeepDue() bool { return w.store.UpkeepDue() }
-
-// Verified is the result of Verify.
-type Verified struct {
-	Checkpoints int           `json:"checkpoints"`
-	Damaged     []refs.Damage `json:"damaged"`
-}
-
-// Verify proves that each checkpoint's files, staging and notes are whole.
-func (w *Workspace) Verify(ctx context.Context) (Verified, error) {
-	count, damaged, err := w.store.Verify(ctx, func(note []byte) error {
-		if note == nil {
-			return errors.New("it is missing")
-		}
-		_, err := memory.Parse(note)
-		return err
-	})
-	return Verified{Checkpoints: count, Damaged: append([]refs.Damage{}, damaged...)}, err
-}
 
 // Usage is what checkpoints cost.
 type Usage struct {

@@ -27,6 +27,7 @@ type Workspace struct {
 	config   config.Config
 	redactor *redact.Redactor
 	monitor  refs.Monitor
+	salvaged bool // the committed settings are missing from config
 }
 
 // Open returns the workspace that holds dir. It needs no set-up, and writes nothing.
@@ -68,4 +69,17 @@ func (w *Workspace) warn(err error) {
 	if err != nil && w.Warn != nil {
 		w.Warn(err)
 	}
+}
+
+// Reopen returns the workspace with the settings and secrets that apply now, for
+// a program that runs for long.
+func (w *Workspace) Reopen() (*Workspace, error) {
+	settings, err := config.Load(w.Root(), w.store.Dir)
+	if err != nil {
+		return nil, err
+	}
+	fresh := *w
+	fresh.salvaged = false
+	fresh.config, fresh.redactor = settings, redact.New(w.Root(), settings.Redact.Patterns)
+	return &fresh, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
@@ -29,13 +30,18 @@ type handling struct {
 // cannot be read must not stop a save. The summary goes first, so that the
 // checkpoint carries it.
 func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (err error) {
+	steps := []func(context.Context) error{h.follow, h.save, h.speak, h.leaveResumeFile}
 	if h.w, err = workspace.Open(ctx, dir); err != nil {
-		// Settings that cannot be read stop every save, and the user must know.
-		if repo, _ := git.Open(ctx, dir); repo != nil && githook.Enabled(repo) {
-			h.setUp = true
-			h.couldNotSave()
+		if repo, _ := git.Open(ctx, dir); repo == nil || !githook.Enabled(repo) {
+			return err
 		}
-		return err
+		h.setUp = true
+		if h.w = workspace.Salvage(ctx, dir); h.w == nil {
+			h.tellUser(notSaved)
+			return err
+		}
+		h.tellUser("git-checkpoint saves your work, but syncs nothing until .checkpoint.toml is mended. 'git checkpoint status' says where.")
+		steps = steps[:len(steps)-1] // whether RESUME.md is wanted is not known
 	}
 	repo := h.w.Store().Git
 	if h.setUp = githook.Enabled(repo); seen[repo.Root] || !h.setUp {
@@ -49,7 +55,7 @@ func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (e
 		}
 	}
 	h.news.Prompt = h.event.Prompt
-	for _, step := range []func(context.Context) error{h.follow, h.save, h.speak, h.leaveResumeFile} {
+	for _, step := range steps {
 		err = errors.Join(err, guard(func() error { return step(ctx) }))
 	}
 	return err
@@ -96,17 +102,19 @@ func (h *handling) save(ctx context.Context) error {
 	}
 	saved, err := backup.Save(ctx, h.w, opts)
 	if err != nil {
-		h.couldNotSave()
+		h.tellUser(notSaved)
 		return err
 	}
 	h.saved = saved.Checkpoint
 	return conversation.RecordChecks(ctx, h.w, h.saved, h.event.Agent, h.news.Checks)
 }
 
-// couldNotSave tells the user, at the one point where every agent can.
-func (h *handling) couldNotSave() {
+const notSaved = "git-checkpoint could not save your work. 'git checkpoint save' says why."
+
+// tellUser gives a notice at the one point where every agent can.
+func (h *handling) tellUser(notice string) {
 	if h.event.Kind == conversation.Prompt {
-		h.notice = "git-checkpoint could not save your work. 'git checkpoint save' says why."
+		h.notice = notice
 	}
 }
 
@@ -132,7 +140,10 @@ func (h *handling) brief(ctx context.Context, news conversation.News) error {
 	}
 	const bytesPerToken, forNotice = 4, 800
 	room := (h.agent.limit - len(news.Task) - forNotice) / bytesPerToken
-	opts := workspace.HandoffOptions{For: h.agent.Name, Budget: min(h.w.Config().Handoff.Budget, room), Inject: true}
+	opts := workspace.HandoffOptions{For: "agent", Budget: min(h.w.Config().Handoff.Budget, room), Inject: true, Conversation: news.Conversation}
+	if slices.Contains(workspace.HandoffReaders(), h.agent.Name) {
+		opts.For = h.agent.Name
+	}
 	brief, err := h.w.Handoff(ctx, opts)
 	h.context = brief.Markdown
 	return err

@@ -1,27 +1,18 @@
 package evidence
 
 import (
-	"bytes"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/clue"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
-	"github.com/git-checkpoint/git-checkpoint/refs/disk"
-	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
-const (
-	maxCommand = 500     // characters that are stored
-	maxLog     = 1 << 20 // bytes read from the end of a terminal log
-)
+// maxCommand is how many characters of a command are stored.
+const maxCommand = 500
 
 // Describe turns a command's output into what the ledger stores: redacted, and
 // with paths from the top of the worktree. It ran in dir, below top.
@@ -42,12 +33,20 @@ func Describe(w Workspace, top, dir, command string, exit int, report clue.Repor
 	if report.Verdict == clue.Pass {
 		report.Verdict = clue.Unknown // the tests passed, and something else did not
 	}
-	run.Clue = report.Clue()
-	for _, f := range report.Failures {
+	for i, f := range report.Failures {
 		if file := locate(top, dir, f); file != "" {
 			run.Files = append(run.Files, file)
+			if dir != "" {
+				report.Failures[i].Place = file + f.Place[strings.LastIndexByte(f.Place, ':'):]
+			}
 		}
 	}
+	for _, lines := range [][]string{report.Errors, report.Trace} {
+		for i, line := range lines {
+			lines[i] = placesFromTop(top, dir, line)
+		}
+	}
+	run.Clue = report.Clue()
 	slices.Sort(run.Files)
 	run.Files = slices.Compact(run.Files)
 	return run
@@ -59,7 +58,7 @@ func locate(top, dir string, f clue.Failure) string {
 	name := f.Place[:max(0, strings.LastIndexByte(f.Place, ':'))]
 	for tail := f.Package; ; _, tail, _ = strings.Cut(tail, "/") {
 		for _, file := range []string{filepath.Join(dir, tail, name), filepath.Join(tail, name)} {
-			if info, err := os.Stat(filepath.Join(top, file)); err == nil && !info.IsDir() && filepath.IsLocal(file) {
+			if isFile(top, file) {
 				return filepath.ToSlash(file)
 			}
 		}
@@ -69,71 +68,23 @@ func locate(top, dir string, f clue.Failure) string {
 	}
 }
 
-// readLog adds the results in the terminal log. The log does not say which files
-// they ran on, so they count as stale once a changed file is newer than it.
-func (e *Evidence) readLog() {
-	w := e.workspace
-	name, top := w.Config().Handoff.Log, w.Store().Git.Root
-	if name == "" {
-		return
-	}
-	path := name
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(top, path)
-	}
-	log, written, err := readEnd(path)
-	if err != nil {
-		e.Warnings = append(e.Warnings, fmt.Sprintf("cannot read handoff.log '%s': %v", name, disk.Cause(err)))
-		return
-	}
-	stale := e.editedAfter(slices.Concat(e.Uncommitted, e.Committed), path, written)
-	entries := clue.Log(log)
-	for _, entry := range entries[:min(len(entries), maxResults)] {
-		exit := 0
-		if entry.Report.Verdict == clue.Fail {
-			exit = 1 // a log shows no status
+// placesFromTop puts dir before each "file:line" or "file(line" that names a file there.
+func placesFromTop(top, dir, line string) string {
+	words := strings.Split(line, " ")
+	for i, word := range words {
+		place := strings.TrimPrefix(word, "(")
+		end := strings.IndexAny(place, ":(")
+		if dir == "" || end < 0 || filepath.IsAbs(place) {
+			continue
 		}
-		run := Describe(w, top, "", entry.Command, exit, entry.Report)
-		run.Source, run.Time = "log", written
-		// What 'run' printed is in the log too, and its own record says more.
-		known := func(r Result) bool {
-			return strings.HasSuffix(run.Command, r.Command) && (r.Exact || r.Time.After(written))
-		}
-		if !slices.ContainsFunc(e.Results, known) {
-			e.Results = append(e.Results, Result{Run: run, Exact: !stale, Stale: stale})
+		if file := filepath.Join(dir, place[:end]); isFile(top, file) {
+			words[i] = strings.TrimSuffix(word, place) + filepath.ToSlash(file) + place[end:]
 		}
 	}
-	e.Results = latestOfEach(e.Results)
+	return strings.Join(words, " ")
 }
 
-func (e *Evidence) editedAfter(changes []git.Change, log string, t time.Time) bool {
-	return slices.ContainsFunc(changes, func(c git.Change) bool {
-		path := e.workspace.Store().Git.Path(c.Path)
-		info, err := os.Lstat(path)
-		return err == nil && path != log && info.ModTime().After(t)
-	})
-}
-
-// readEnd returns the last lines of a file in any usual encoding, with its
-// carriage returns kept, since they redraw a terminal's line.
-func readEnd(path string) (string, time.Time, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", time.Time{}, err
-	}
-	f, size, err := disk.OpenRegular(path)
-	if err != nil {
-		return "", time.Time{}, err
-	}
-	defer f.Close()
-	start := max(0, size-maxLog) &^ 1
-	data, err := io.ReadAll(io.NewSectionReader(f, start, maxLog+1))
-	log := string(bytes.TrimPrefix(data, []byte("\ufeff")))
-	if text.UTF16Order(data) != nil || !utf8.Valid(data) && start == 0 || !bytes.Contains(data, []byte{'\n'}) {
-		log = text.Decode(data)
-	}
-	if start > 0 {
-		_, log, _ = strings.Cut(log, "\n")
-	}
-	return log, info.ModTime(), err
+func isFile(top, file string) bool {
+	info, err := os.Stat(filepath.Join(top, file))
+	return err == nil && !info.IsDir() && filepath.IsLocal(file)
 }

@@ -1,0 +1,70 @@
+package conversation
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+)
+
+// cache is the folder of one worktree's conversations.
+type cache string
+
+func cacheOf(w *workspace.Workspace) cache {
+	return cache(filepath.Join(w.Store().WorktreeDir, CacheFolder))
+}
+
+func (c cache) path(name string) string { return filepath.Join(string(c), name) }
+
+func (c cache) lock(ctx context.Context) (unlock func(), err error) {
+	return disk.LockWithin(ctx, string(c)+".lock", lockWait)
+}
+
+func (c cache) statePath(agent, session string) string {
+	sum := sha256.Sum256([]byte(agent + "\x00" + session))
+	return c.path(hex.EncodeToString(sum[:10]) + ".state")
+}
+
+// load returns a conversation's state. One that cannot be read starts afresh.
+func (c cache) load(agent, session string) *state {
+	if s := loadState(c.statePath(agent, session)); s != nil {
+		return s
+	}
+	return &state{Version: stateVersion, Agent: agent, Session: session}
+}
+
+func loadState(path string) *state {
+	s, err := disk.ReadJSON[*state](path)
+	if err != nil || s == nil || s.Version != stateVersion {
+		return nil
+	}
+	return s
+}
+
+func (c cache) save(s *state) error { return disk.CacheJSON(c.statePath(s.Agent, s.Session), s) }
+
+// recent returns the states written after since, and deletes those that agents
+// themselves no longer keep.
+func (c cache) recent(since time.Time) []*state {
+	const kept = 30 * 24 * time.Hour
+	entries, _ := os.ReadDir(string(c))
+	var states []*state
+	for _, entry := range entries {
+		info, err := entry.Info()
+		switch path := c.path(entry.Name()); {
+		case err != nil || filepath.Ext(path) != ".state":
+		case time.Since(info.ModTime()) > kept:
+			_ = os.Remove(path)
+		case info.ModTime().After(since):
+			if s := loadState(path); s != nil {
+				states = append(states, s)
+			}
+		}
+	}
+	return states
+}

@@ -1,0 +1,60 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+// Undo takes back the last restore, revert or resume, even one that was cut off.
+// It touches only the paths that this changed. Called again, it redoes it.
+func (w *Workspace) Undo(ctx context.Context, dryRun bool) (Restored, error) {
+	journal, err := w.store.Journal()
+	if err != nil {
+		return Restored{}, err
+	}
+	if journal.Safety == "" {
+		return Restored{}, advice.With(errors.New("nothing to undo: there has been no restore, revert or resume in this worktree"),
+			"to take back edits, use 'git checkpoint restore'")
+	}
+	safety, err := w.currentFormOf(ctx, journal.Safety)
+	if err != nil {
+		return Restored{}, advice.With(fmt.Errorf("cannot undo the %s: its safety checkpoint is gone: %w", journal.Action, err),
+			"safety checkpoints last a week; 'git checkpoint list --all' shows what is saved")
+	}
+	opts := RestoreOptions{Action: "undo", DryRun: dryRun, FilesOnly: !journal.Context}
+	if journal.Undone {
+		opts.Action = "redo"
+	}
+	return w.restore(ctx, safety, opts, &journal)
+}
+
+// currentFormOf returns a checkpoint, or what purges have made of it.
+func (w *Workspace) currentFormOf(ctx context.Context, id git.ID) (refs.Checkpoint, error) {
+	ledger, err := w.Ledger(ctx)
+	if err != nil {
+		return refs.Checkpoint{}, err
+	}
+	for range len(ledger) {
+		id = cmp.Or(ledger[id].ReplacedBy, id)
+	}
+	return w.lookUp(ctx, string(id))
+}
+
+// Interrupted returns an error that describes a restore which was cut off, or nil.
+func (w *Workspace) Interrupted() error {
+	journal, cut := w.store.Interrupted()
+	if !cut {
+		return nil
+	}
+	what, again := journal.Action, "run it again to finish it, or 'git checkpoint undo' to take it back"
+	if journal.Undone {
+		what, again = "undo of the "+what, "'git checkpoint undo' goes back to before it"
+	}
+	return advice.With(fmt.Errorf("the %s of %s was cut off, so the files may be a mixture", what, journal.Checkpoint.Short()), "%s", again)
+}
