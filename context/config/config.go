@@ -1,9 +1,7 @@
 // Package config reads and writes the settings. One table, [Settings], drives
 // the TOML files, the environment variables, the config command and the docs.
 //
-// Only the types and errors that the stable parts of context/workspace and
-// sync/remote name, such as [Config], are stable API, with their fields,
-// methods and constants. The rest may change in any release.
+// It is not stable API, and may change in any release.
 package config
 
 import (

@@ -6,9 +6,10 @@
 // what went, so that copies changed on different machines can be merged in any
 // order. docs/format-context.md specifies the format.
 //
-// Only the types and errors that the stable parts of context/workspace and
-// sync/remote name, such as [Context] and [Record], are stable API, with their
-// fields, methods and constants. The rest may change in any release.
+// Stable API are [Context] and the types of its lists, with their constants and
+// the fields that have a JSON key, and these methods of Context: View, SetFocus,
+// SetStatus, Remove, AddDecision, AddConstraint, AddQuestion, AddTodo and
+// AddSession. So are [Found] and the errors. The rest may change in any release.
 package memory
 
 import (

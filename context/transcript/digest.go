@@ -2,8 +2,8 @@
 // keeps the little that the next agent needs. It reads on from where it last
 // stopped, in bounded memory, and skips whatever it does not know.
 //
-// Only [Extract], with what it returns, is stable API. The rest may change in
-// any release.
+// Only [Extract] is stable API, with the fields of [Digest] other than Position.
+// The rest may change in any release.
 package transcript
 
 import (

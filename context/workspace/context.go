@@ -51,8 +51,6 @@ func (w *Workspace) UpdateContext(ctx context.Context, change func(*memory.Conte
 
 // MergeContext takes in stored contexts, such as the notes of another machine's
 // checkpoints. If one cannot be read, nothing changes.
-//
-// It serves the other layers, and is not stable API.
 func (w *Workspace) MergeContext(ctx context.Context, notes ...[]byte) (changed bool, err error) {
 	var others []*memory.Context
 	for _, note := range notes {
@@ -88,8 +86,6 @@ func (w *Workspace) SettleContext(ctx context.Context) (dropped []memory.Conflic
 
 // ScrubContext applies scrub to every text of the live context, in a way that no
 // merge of an older copy takes back.
-//
-// It serves the other layers, and is not stable API.
 func (w *Workspace) ScrubContext(ctx context.Context, scrub func(string) string) error {
 	_, err := w.rewriteContext(ctx, func(c *memory.Context, by memory.Author) (bool, error) {
 		return c.Scrub(by, scrub)

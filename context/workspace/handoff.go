@@ -32,6 +32,7 @@ type HandoffOptions struct {
 	// not be written to a file of the project.
 	Inject bool
 	// Conversation is the id of the conversation to tell of; "" for the task's latest.
+	// It is not stable API.
 	Conversation string
 }
 

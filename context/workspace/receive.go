@@ -10,8 +10,6 @@ import (
 )
 
 // Incoming is work of another repository, whose objects are all in this one.
-//
-// It serves the other layers, and is not stable API.
 type Incoming struct {
 	Checkpoints []refs.Checkpoint
 	Notes       map[git.ID]git.ID // for a checkpoint, the blob of its context
@@ -20,8 +18,6 @@ type Incoming struct {
 
 // Receive merges the ledger, adds the checkpoints that are neither here nor
 // dropped, and deletes those here that the merged ledger drops, in one transaction.
-//
-// It serves the other layers, and is not stable API.
 func (w *Workspace) Receive(ctx context.Context, in Incoming) (added, dropped []refs.Checkpoint, err error) {
 	if len(in.Checkpoints) == 0 && len(in.Ledger) == 0 {
 		return nil, nil, nil

@@ -20,7 +20,7 @@ type RestoreOptions struct {
 	To          string // write the files into this new or empty folder, and change nothing here
 	Reason      string // why, for the next brief
 
-	// The rest serve operations that are built on a restore.
+	// The rest serve operations that are built on a restore, and are not stable API.
 	Action   string    // "restore" if empty; "revert" or "resume"
 	MoveHead *git.Head // switch to this branch, creating or moving it
 	// Derive, if set, makes the state to restore from the present one. It runs

@@ -93,8 +93,6 @@ func (w *Workspace) Capture(ctx context.Context) (refs.Snapshot, error) {
 }
 
 // CaptureOptions returns the rules by which the Store is to capture this worktree.
-//
-// It serves the other layers, and is not stable API.
 func (w *Workspace) CaptureOptions() (refs.Options, error) {
 	ignore, err := w.readIgnoreFile()
 	c := w.config.Capture

@@ -29,18 +29,12 @@ func (w *Workspace) RemoveToolFiles(ctx context.Context) ([]ToolFile, error) {
 }
 
 // WrittenFacts returns the ids of the guesses that the tool files show.
-//
-// It serves the other layers, and is not stable API.
 func (w *Workspace) WrittenFacts(c *memory.Context) map[string]bool { return w.block(c).Facts }
 
 // ToolFilePaths returns every path at which a tool file may be.
-//
-// It serves the other layers, and is not stable API.
 func ToolFilePaths() []string { return toolfile.Paths() }
 
 // HasBlock reports whether a file's content holds our block.
-//
-// It serves the other layers, and is not stable API.
 func HasBlock(content []byte) bool { return toolfile.HasBlock(content) }
 
 func (w *Workspace) block(c *memory.Context) toolfile.Block {

@@ -60,8 +60,6 @@ func (w *Workspace) turns(ctx context.Context) ([]Turn, error) {
 }
 
 // IsTurn reports whether a checkpoint's name is "turn" or "turn~N".
-//
-// It serves the other layers, and is not stable API.
 func IsTurn(name string) bool {
 	word, _ := splitSteps(name)
 	return word == nameTurn

@@ -3,8 +3,16 @@
 // [Workspace.Restore], [Workspace.AddNote] and [Workspace.Handoff]. The command
 // line, the hooks and the servers all call these same functions.
 //
-// This package is stable API, with the types that it names, except for what
-// says otherwise.
+// These are stable API, with the types that they name:
+//
+//   - Open, Reopen, Root and Redact
+//   - Save, Capture, List, Resolve, Diff, Restore and Undo
+//   - Keep, Drop, Prune, UpkeepDue and Verify
+//   - Context, ContextAt, UpdateContext, AddNote, Notes, Forget, Pin and Unpin
+//   - ActiveTask, Tasks, NewTask, SwitchTask and EndTask
+//   - Handoff
+//
+// The rest serves the other layers, and may change in any release.
 package workspace
 
 import (
@@ -47,7 +55,7 @@ func Open(ctx context.Context, dir string) (*Workspace, error) {
 // Root returns the top of the worktree.
 func (w *Workspace) Root() string { return w.store.Git.Root }
 
-// Store returns the layer below, which is not stable API.
+// Store returns the layer below.
 func (w *Workspace) Store() *refs.Store { return w.store }
 
 // Config returns the settings.
@@ -57,8 +65,6 @@ func (w *Workspace) Config() config.Config { return w.config }
 func (w *Workspace) Redact(text string) string { return w.redactor.Text(w.withoutPurged(text)) }
 
 // WithMonitor returns the workspace with saves that ask a watcher what changed.
-//
-// It serves the other layers, and is not stable API.
 func (w *Workspace) WithMonitor(monitor refs.Monitor) *Workspace {
 	hot := *w
 	hot.monitor = monitor
