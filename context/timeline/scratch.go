@@ -155,9 +155,13 @@ func (s *scratch) bringWith() error {
 			err = root.MkdirAll(filepath.Dir(path), 0o777)
 		}
 		var data []byte
-		if err == nil && !info.Mode().IsRegular() {
+		switch {
+		case err != nil:
+		case info.IsDir():
+			err = disk.LinkFolder(source, s.repo.Path(path))
+		case !disk.IsFile(info):
 			err = root.Symlink(source, path)
-		} else if err == nil {
+		default:
 			if data, err = os.ReadFile(source); err == nil {
 				err = root.WriteFile(path, data, info.Mode().Perm())
 			}

@@ -46,7 +46,7 @@ func readSite(dir, name string) (site, error) {
 
 // readScript returns the start of a file, or nothing when there is no file.
 func readScript(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err != nil || !disk.IsFile(info) {
 		return "", nil
 	}
 	f, err := os.Open(path)
@@ -66,7 +66,7 @@ func (s site) runs() bool {
 
 // takesBlock reports whether our block can go into the file that is there.
 func (s site) takesBlock() bool {
-	return s.info.Mode().IsRegular() && s.info.Size() < maxScript && (s.hasBlock || s.runs() && isShell(s.script))
+	return disk.IsFile(s.info) && s.info.Size() < maxScript && (s.hasBlock || s.runs() && isShell(s.script))
 }
 
 // manager names the program that generated the file.
@@ -106,11 +106,11 @@ func (s site) writable(ctx context.Context, repo *git.Repo) (bool, error) {
 	if runtime.GOOS == "windows" && s.info == nil && disk.Exists(s.path+".exe") {
 		return false, nil
 	}
-	dir := filepath.Dir(s.path)
-	if _, ok := within(repo.CommonDir, dir); ok {
+	dir := disk.RealPath(filepath.Dir(s.path))
+	if _, ok := disk.Within(disk.RealPath(repo.CommonDir), dir); ok {
 		return true, nil
 	}
-	rel, ok := within(repo.Root, dir)
+	rel, ok := disk.Within(disk.RealPath(repo.Root), dir)
 	if !ok || s.info != nil && !s.takesBlock() {
 		return false, nil
 	}
@@ -135,15 +135,4 @@ func (s site) describe(ctx context.Context, repo *git.Repo) (Hook, error) {
 		h.State, h.File, h.Line = Manual, files[0], manualLine(s.name)
 	}
 	return h, err
-}
-
-// within returns path relative to top, if it is there once links are followed.
-func within(top, path string) (string, bool) {
-	follow := func(path string) string {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			return target
-		}
-		return path
-	}
-	return disk.Within(follow(top), follow(path))
 }

@@ -1,6 +1,7 @@
 // Package disk writes local state so that a crash leaves the old file or the
 // new one, takes locks that the operating system frees when a process dies, reads
-// files that others may have tampered with, and compares paths.
+// files that others may have tampered with, compares paths, and evens out how
+// systems treat files.
 //
 // It is not stable API, and may change in any release.
 package disk
@@ -56,6 +57,9 @@ func replace(path string, data []byte, perm fs.FileMode, durable bool) error {
 	}
 	return nil
 }
+
+// Remove is os.Remove, with a short wait on Windows for whoever has the file open.
+func Remove(path string) error { return patiently(func() error { return os.Remove(path) }) }
 
 // TempPrefix starts the name of every temporary file of ours.
 const TempPrefix = ".git-checkpoint-tmp-"

@@ -11,7 +11,8 @@ import (
 // ReadJSON reads the value at path. A missing file gives the zero value.
 func ReadJSON[T any](path string) (T, error) {
 	var value, zero T
-	data, err := os.ReadFile(path)
+	var data []byte
+	err := patiently(func() (err error) { data, err = os.ReadFile(path); return err })
 	if errors.Is(err, fs.ErrNotExist) {
 		return zero, nil
 	}

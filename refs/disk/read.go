@@ -18,7 +18,7 @@ func OpenRegular(path string) (f *os.File, size int64, err error) {
 	if err != nil {
 		return nil, 0, Cause(err)
 	}
-	if !info.Mode().IsRegular() {
+	if !IsFile(info) {
 		return nil, 0, ErrNotRegular
 	}
 	f, err = os.Open(path)

@@ -4,6 +4,7 @@ package disk
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"syscall"
 )
@@ -11,5 +12,12 @@ import (
 // Rename moves a file over another in one step.
 func Rename(from, to string) error { return os.Rename(from, to) }
 
+// LinkFolder makes link lead to the folder at the absolute path target.
+func LinkFolder(target, link string) error { return os.Symlink(target, link) }
+
 // IsFull reports whether a write failed because the disk has no space.
 func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) }
+
+func patiently(do func() error) error { return do() }
+
+func markedFolder(info fs.FileInfo) bool { return info.IsDir() }

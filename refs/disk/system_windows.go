@@ -2,19 +2,24 @@ package disk
 
 import (
 	"errors"
+	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/windows"
 )
 
-// renamePatience is how long a reader or a virus scanner may keep a file open.
-const renamePatience = 2 * time.Second
-
 // Rename moves a file over another in one step. Windows refuses that while the
-// other is read-only, or either is open.
+// other is read-only, and needs two steps if either is a link to a folder.
 func Rename(from, to string) (err error) {
-	if old, missing := os.Lstat(to); missing == nil && old.Mode().IsRegular() && old.Mode()&0o200 == 0 {
+	switch old, missing := os.Lstat(to); {
+	case missing != nil:
+	case isFolderLink(to) || !old.IsDir() && isFolderLink(from):
+		if err := Remove(to); err != nil {
+			return err
+		}
+	case IsFile(old) && old.Mode()&0o200 == 0:
 		_ = os.Chmod(to, 0o666) // if this fails, the rename says why
 		defer func() {
 			if err != nil {
@@ -22,8 +27,55 @@ func Rename(from, to string) (err error) {
 			}
 		}()
 	}
-	for deadline := time.Now().Add(renamePatience); ; time.Sleep(10 * time.Millisecond) {
-		err = os.Rename(from, to)
+	return patiently(func() error { return os.Rename(from, to) })
+}
+
+func isFolderLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0 && markedFolder(info)
+}
+
+// LinkFolder makes link lead to the folder at the absolute path target. It is a
+// junction, which unlike a symbolic link needs no privilege.
+func LinkFolder(target, link string) error {
+	point, local := mountPoint(target)
+	if !local {
+		return os.Symlink(target, link)
+	}
+	if err := os.Mkdir(link, 0o777); err != nil {
+		return err
+	}
+	err := setReparsePoint(link, point)
+	if err != nil {
+		_ = os.Remove(link)
+	}
+	return err
+}
+
+func setReparsePoint(dir string, point []byte) error {
+	name, err := windows.UTF16PtrFromString(dir)
+	if err != nil {
+		return err
+	}
+	h, err := windows.CreateFile(name, windows.GENERIC_WRITE, 0, nil, windows.OPEN_EXISTING,
+		windows.FILE_FLAG_OPEN_REPARSE_POINT|windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	if err != nil {
+		return err
+	}
+	var returned uint32
+	err = windows.DeviceIoControl(h, windows.FSCTL_SET_REPARSE_POINT, &point[0], uint32(len(point)), nil, 0, &returned, nil)
+	return errors.Join(err, windows.CloseHandle(h))
+}
+
+// IsFull reports whether a write failed because the disk has no space.
+func IsFull(err error) bool {
+	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
+}
+
+// patiently outwaits a reader or a virus scanner that has a file open.
+func patiently(do func() error) error {
+	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		err := do()
 		busy := errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
 		if !busy || time.Now().After(deadline) {
 			return err
@@ -31,7 +83,8 @@ func Rename(from, to string) (err error) {
 	}
 }
 
-// IsFull reports whether a write failed because the disk has no space.
-func IsFull(err error) bool {
-	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)
+// markedFolder is also true of a junction and a link to a folder, as IsDir is not.
+func markedFolder(info fs.FileInfo) bool {
+	data, ok := info.Sys().(*syscall.Win32FileAttributeData)
+	return ok && data.FileAttributes&syscall.FILE_ATTRIBUTE_DIRECTORY != 0
 }

@@ -34,8 +34,7 @@ func Start(repo *git.Repo, args ...string) (ended <-chan struct{}, err error) {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = repo.Root
 	cmd.Env = append(git.CleanEnv(), "GIT_DIR="+repo.GitDir, "GIT_WORK_TREE="+repo.Root, "GIT_TERMINAL_PROMPT=0")
-	isolate(cmd)
-	if err := cmd.Start(); err != nil {
+	if cmd, err = startAlone(cmd); err != nil {
 		return nil, fmt.Errorf("cannot start a background process: %w", err)
 	}
 	done := make(chan struct{})

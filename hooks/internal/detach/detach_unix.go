@@ -10,10 +10,11 @@ import (
 // inheritable bounds the descriptors that a shell or git may have left open.
 const inheritable = 256
 
-func isolate(cmd *exec.Cmd) {
+func startAlone(cmd *exec.Cmd) (*exec.Cmd, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// Whoever reads the other end of an inherited pipe would wait for the child.
 	for fd := 3; fd < inheritable; fd++ {
 		syscall.CloseOnExec(fd)
 	}
+	return cmd, cmd.Start()
 }
