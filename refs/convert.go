@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/object"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
@@ -18,8 +19,7 @@ import (
 
 // conversion returns the flags for what git does to a file with these attributes.
 func (x *session) conversion(a git.Attributes) statcache.Flags {
-	driver := "filter." + a.Filter
-	if a.Filter != "" && x.config.Get(driver+".clean")+x.config.Get(driver+".smudge")+x.config.Get(driver+".process") != "" {
+	if x.hasDriver(a) {
 		if a.Filter == "lfs" {
 			return flagFiltered | flagLFS
 		}
@@ -48,13 +48,23 @@ func (x *session) conversion(a git.Attributes) statcache.Flags {
 	return flags | flagLF
 }
 
-// learnConversions asks git about the files to be stored that have just been found.
-func (c *capture) learnConversions(index git.Index, files []file) error {
+// hasDriver reports whether the attributes name a filter that is set up.
+func (x *session) hasDriver(a git.Attributes) bool {
+	driver := "filter." + a.Filter
+	return a.Filter != "" && x.config.Get(driver+".clean")+x.config.Get(driver+".smudge")+x.config.Get(driver+".process") != ""
+}
+
+func pathsOf(files []file) []string {
 	paths := make([]string, len(files))
 	for i, f := range files {
 		paths[i] = f.path
 	}
-	attributes, err := index.Attributes(c.ctx, paths)
+	return paths
+}
+
+// learnConversions asks git about the files to be stored that have just been found.
+func (c *capture) learnConversions(index git.Index, files []file) error {
+	attributes, err := index.Attributes(c.ctx, pathsOf(files))
 	for i := range files {
 		files[i].flags |= c.conversion(attributes[files[i].path])
 		c.note(files[i])
@@ -142,7 +152,7 @@ func readContent(path string, use func(size int64, content io.Reader) error) err
 	}
 	defer func() { _ = content.Close() }()
 	info, err := content.Stat()
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil || !disk.IsFile(info) {
 		return &object.ReadError{Err: cmp.Or(err, errors.New("not a file"))}
 	}
 	return use(info.Size(), content)

@@ -44,7 +44,7 @@ func (c *capture) classify(f file, ignored bool) (below []string, err error) {
 	case f.stat.Kind == statcache.Absent:
 		c.forgetVanished(f.path)
 		return nil, nil
-	case f.stat.Kind == statcache.Other:
+	case f.stat.Kind == statcache.Other && runtime.GOOS != "windows": // there it is a junction, which git would enter
 		reason = ReasonIgnored // as git does
 	case reason == "" && !git.ValidPath(f.path, modeOf(f.stat)):
 		reason = ReasonBadName

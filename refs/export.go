@@ -82,15 +82,20 @@ func (s *site) checkOut(p *plan, dir string, fromRaw []string) error {
 			s.changes = append(s.changes, change)
 		}
 	}
-	s.refuseCollisions(p)
+	if err := s.refuseCollisions(p); err != nil {
+		return err
+	}
 	if err := s.prepareFiles(p); err != nil {
 		return err
 	}
 	for _, change := range s.removalsFirst() {
 		full := s.prefix + change.Path
-		if change.NewMode != 0 {
+		switch there := statcache.Lstat(filepath.Join(dir, full)).Kind; {
+		case s.from == "" && there == statcache.File: // dir may tell fewer names apart than the worktree does
+			p.left[full] = ReasonBadName
+		case change.NewMode != 0:
 			err = placeFile(filepath.Join(s.prepared, change.Path), dir, full)
-		} else if blockedAbove(dir, full) == "" {
+		case blockedAbove(dir, full) == "":
 			err = removeFile(dir, full, "")
 		}
 		if err != nil {
@@ -100,8 +105,10 @@ func (s *site) checkOut(p *plan, dir string, fromRaw []string) error {
 	return nil
 }
 
+// removalsFirst orders the changes, with links last: they may need their targets.
 func (s *site) removalsFirst() []git.Change {
-	slices.SortStableFunc(s.changes, func(a, b git.Change) int { return cmp.Compare(min(a.NewMode, 1), min(b.NewMode, 1)) })
+	rank := func(c git.Change) git.Mode { return c.NewMode &^ 0o777 }
+	slices.SortStableFunc(s.changes, func(a, b git.Change) int { return cmp.Compare(rank(a), rank(b)) })
 	return s.changes
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -31,7 +32,8 @@ func holds(system, name string) bool {
 		return false
 	}
 	forbidden := func(r rune) bool { return r < ' ' || strings.ContainsRune(`\:*?"<>|`, r) }
-	return system == "darwin" || !strings.ContainsFunc(name, forbidden) && strings.TrimRight(name, ". ") == name && !isDevice(name)
+	return system == "darwin" ||
+		!strings.ContainsFunc(name, forbidden) && strings.TrimRight(name, ". ") == name && !isDevice(name) && !isShortName(name)
 }
 
 // isDevice reports whether Windows, or git there, takes a name for a device's.
@@ -46,60 +48,108 @@ func isDevice(name string) bool {
 	return slices.Contains([]string{"CON", "CONIN$", "CONOUT$", "PRN", "AUX", "NUL"}, stem)
 }
 
-// folding returns the function that spells alike the paths which are one file on
-// a system. macOS never tells a composed name from a decomposed one.
-func folding(system string, ignoreCase bool) func(path string) string {
-	return func(path string) string {
-		if system == "darwin" {
-			path = norm.NFC.String(path)
-		}
-		if ignoreCase {
-			path = strings.ToLower(path)
-		}
-		return path
+// isShortName reports whether a name has the form of those that Windows makes up
+// as a second name for another file, such as PROGRA~1.
+func isShortName(name string) bool {
+	stem, extension, _ := strings.Cut(name, ".")
+	number := stem[strings.LastIndexByte(stem, '~')+1:]
+	return number != stem && number != "" && number[0] != '0' && strings.Trim(number, "0123456789") == "" &&
+		utf8.RuneCountInString(stem) <= 8 && utf8.RuneCountInString(extension) <= 3 && !strings.ContainsAny(stem+extension, ". ")
+}
+
+// spelling says which different names are one file in a folder.
+type spelling struct {
+	anyCase bool
+	anyForm bool // composed or decomposed
+}
+
+// spelling believes the worktree's filesystem over core.ignoreCase, which is often
+// set by hand or comes along with a copy.
+func (x *session) spelling() spelling {
+	lower, upper := x.Git.Path(".git"), x.Git.Path(".GIT")
+	return spelling{
+		anyCase: disk.SameFile(lower, upper) || x.config.Bool("core.ignorecase", false) && disk.Exists(lower) == disk.Exists(upper),
+		anyForm: runtime.GOOS == "darwin",
 	}
 }
 
-// collisions returns the paths that changes would write where an earlier one of
-// them has put a file, or as a file where one has put a folder.
-func collisions(changes []git.Change, fold func(string) string) map[string]bool {
+// fold spells alike the paths that are one file.
+func (s spelling) fold(path string) string {
+	if s.anyForm {
+		path = norm.NFC.String(path)
+	}
+	if s.anyCase {
+		path = strings.ToLower(strings.ToUpper(path)) // a letter can have two lower forms
+	}
+	return path
+}
+
+// collisions returns the paths of the changes that would reach another path's
+// file: one that is present and stays, or that an earlier change writes. A file
+// also collides with a folder.
+func (s spelling) collisions(present []git.Entry, changes []git.Change) map[string]bool {
 	files, folders, collide := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, change := range changes {
-		if change.NewMode == 0 {
-			continue
-		}
-		path := fold(change.Path)
-		var above []string
-		for i := range len(path) {
-			if path[i] == '/' {
-				above = append(above, path[:i])
-			}
-		}
-		if files[path] || folders[path] || slices.ContainsFunc(above, func(folder string) bool { return files[folder] }) {
-			collide[change.Path] = true
-			continue
-		}
+	take := func(path string) {
 		files[path] = true
-		for _, folder := range above {
+		for _, folder := range foldersAbove(path) {
 			folders[folder] = true
+		}
+	}
+	changed := map[string]bool{}
+	for _, change := range changes {
+		changed[change.Path] = true
+	}
+	for _, entry := range present {
+		if !changed[entry.Path] && entry.Mode != git.ModeGitlink {
+			take(s.fold(entry.Path))
+		}
+	}
+	for _, change := range changes {
+		if change.NewMode == 0 && files[s.fold(change.Path)] {
+			collide[change.Path] = true
+		}
+	}
+	for _, change := range changes {
+		switch path := s.fold(change.Path); {
+		case change.NewMode == 0:
+		case files[path] || folders[path] || slices.ContainsFunc(foldersAbove(path), func(folder string) bool { return files[folder] }):
+			collide[change.Path] = true
+		default:
+			take(path)
 		}
 	}
 	return collide
 }
 
-func (x *session) fold() func(string) string {
-	return folding(runtime.GOOS, x.config.Bool("core.ignorecase", false))
+func foldersAbove(path string) (folders []string) {
+	for i := range len(path) {
+		if path[i] == '/' {
+			folders = append(folders, path[:i])
+		}
+	}
+	return folders
 }
 
-// refuseCollisions leaves out a name that is another's on this system, so that
-// the rest can be restored.
-func (s *site) refuseCollisions(p *plan) {
-	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
-		return
+// refuseCollisions leaves out a name that is another's on this filesystem, so
+// that the rest can be restored. Git lists such a file under both names, and
+// removing one of them must not take the file from the other.
+func (s *site) refuseCollisions(p *plan) (err error) {
+	names := s.spelling()
+	if names == (spelling{}) || len(s.changes) == 0 {
+		return nil
 	}
-	collide := collisions(s.changes, s.fold())
-	for path := range collide {
-		p.left[s.prefix+path] = ReasonBadName
+	var present []git.Entry
+	if s.from != "" {
+		if present, err = s.Git.ListTree(s.ctx, s.from); err != nil {
+			return err
+		}
 	}
-	s.changes = slices.DeleteFunc(s.changes, func(c git.Change) bool { return collide[c.Path] })
+	collide := names.collisions(present, s.changes)
+	s.changes = slices.DeleteFunc(s.changes, func(c git.Change) bool {
+		if collide[c.Path] && c.NewMode != 0 {
+			p.left[s.prefix+c.Path] = ReasonBadName
+		}
+		return collide[c.Path]
+	})
+	return nil
 }

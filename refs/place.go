@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -15,16 +16,13 @@ import (
 // blockedAbove returns the outermost thing on the way to a path that is not a
 // folder, such as a file or a link, or "" if there is none.
 func blockedAbove(root, path string) string {
-	for i := range len(path) {
-		if path[i] != '/' {
-			continue
-		}
-		switch statcache.Lstat(filepath.Join(root, path[:i])).Kind {
+	for _, folder := range foldersAbove(path) {
+		switch statcache.Lstat(filepath.Join(root, folder)).Kind {
 		case statcache.Absent:
 			return ""
 		case statcache.Dir:
 		default:
-			return path[:i]
+			return folder
 		}
 	}
 	return ""
@@ -55,7 +53,7 @@ func removeEmpty(dir string) error {
 // removeFile removes a file, and as git does the folders that this leaves
 // empty, but for the one that the user's shell is in.
 func removeFile(root, path, keep string) error {
-	if err := os.Remove(filepath.Join(root, path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := disk.Remove(filepath.Join(root, path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	for folder, _ := statcache.Split(path); folder != "" && folder+"/" != keep; folder, _ = statcache.Split(folder) {
@@ -86,7 +84,7 @@ func placeFile(prepared, root, path string) error {
 		if err := removeEmpty(target); err != nil {
 			return err
 		}
-	case old.Mode().IsRegular() && fresh.Mode().IsRegular():
+	case disk.IsFile(old) && disk.IsFile(fresh):
 		perm := old.Mode().Perm()
 		if fresh.Mode()&0o100 == 0 {
 			perm &^= 0o111
@@ -95,10 +93,11 @@ func placeFile(prepared, root, path string) error {
 		}
 		_ = os.Chmod(prepared, perm)
 	}
-	if disk.Rename(prepared, target) == nil {
+	// Windows settles whether a link is to a file or a folder where it is made.
+	if remake := runtime.GOOS == "windows" && !disk.IsFile(fresh); !remake && disk.Rename(prepared, target) == nil {
 		return nil
 	}
-	// The git directory may be on another filesystem.
+	// The git directory may be on another filesystem, too.
 	beside := filepath.Join(filepath.Dir(target), disk.TempPrefix+"restore")
 	_ = os.Remove(beside)
 	if err = copyFile(prepared, beside); err == nil {

@@ -144,6 +144,9 @@ func (r *reference) examineTracked() error {
 	for _, path := range r.recheck {
 		suspects[path] = true
 	}
+	if err := r.findIntended(); err != nil {
+		return err
+	}
 	var convertible []git.IndexEntry
 	for i, e := range r.entries {
 		if i > 0 && r.entries[i-1].Path == e.Path {
@@ -151,9 +154,6 @@ func (r *reference) examineTracked() error {
 		}
 		seen, known := r.cache.Get(e.Path)
 		status := r.modified[e.Path]
-		if status == 'A' {
-			r.IntentToAdd, r.Fragile = append(r.IntentToAdd, e.Path), true
-		}
 		unseen := seen.Kind == statcache.Unknown || seen.Kind == statcache.Absent && !e.SkipWorktree
 		switch {
 		case !known && wholeSkip(r.Left, e.Path), e.SkipWorktree && seen.Kind == statcache.Absent:
@@ -176,6 +176,24 @@ func (r *reference) examineTracked() error {
 		}
 	}
 	return r.examineEndings(convertible)
+}
+
+// findIntended lists the entries that 'git add -N' made. Git reports one whose
+// file is gone as it does any empty file that is gone.
+func (r *reference) findIntended() (err error) {
+	empty, doubtful := git.Sum(r.Git.NewHash("blob", 0)), false
+	for path, status := range r.modified {
+		if status == 'A' {
+			r.IntentToAdd = append(r.IntentToAdd, path)
+		}
+		doubtful = doubtful || status == 'D' && r.entry(path).ID == empty
+	}
+	if doubtful {
+		r.IntentToAdd, err = r.index.Intended(r.ctx)
+	}
+	slices.Sort(r.IntentToAdd)
+	r.Fragile = r.Fragile || len(r.IntentToAdd) > 0
+	return err
 }
 
 // wholeSkip reports whether a folder above path is left out.

@@ -34,7 +34,9 @@ func (r *reference) writeTree() (err error) {
 	if err := cmp.Or(r.applyEdits(), r.batch.Flush()); err != nil {
 		return err
 	}
-	r.findLossy(forGit)
+	if err := r.keepLossy(r.findLossy(forGit)); err != nil {
+		return err
+	}
 	r.Tree, err = r.index.WriteTree(r.ctx)
 	return err
 }
@@ -50,11 +52,7 @@ func (r *reference) applyEdits() error {
 // add has git store files. One that vanishes, shrinks or cannot be read fails
 // them all, so after a failure it halves the list until that one stands alone.
 func (r *reference) add(files []file) error {
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.path
-	}
-	err := r.index.Add(r.ctx, paths)
+	err := r.index.Add(r.ctx, pathsOf(files))
 	if _, refused := errors.AsType[*git.Error](err); !refused {
 		return err
 	}
@@ -88,19 +86,42 @@ func (r *reference) addRefused(f file) error {
 	return r.leaveOut(f, ReasonFilter)
 }
 
-// findLossy names the filtered files that would not come back as they are.
-func (r *reference) findLossy(files []file) {
-	var paths []string
-	for _, f := range files {
-		if f.stat.Kind == statcache.File && f.flags&(flagFiltered|flagLFS) == flagFiltered && r.Left[f.path] == "" {
-			paths = append(paths, f.path)
-		}
-	}
+// findLossy returns the filtered files that would not come back as they are.
+func (r *reference) findLossy(files []file) []file {
+	files = slices.DeleteFunc(files, func(f file) bool {
+		return f.stat.Kind != statcache.File || f.flags&(flagFiltered|flagLFS) != flagFiltered || r.Left[f.path] != ""
+	})
 	copies := filepath.Join(r.dir, "copies")
-	_ = r.index.Export(r.ctx, copies, paths) // one that fails has no copy
-	for _, path := range paths {
-		if original := hashContent(r.Git, r.Git.Path(path)); original != "" && original != hashContent(r.Git, filepath.Join(copies, path)) {
-			r.Left[path] = ReasonLossy
+	_ = r.index.Export(r.ctx, copies, pathsOf(files)) // one that fails has no copy
+	return slices.DeleteFunc(files, func(f file) bool {
+		original := hashContent(r.Git, r.Git.Path(f.path))
+		return original == "" || original == hashContent(r.Git, filepath.Join(copies, f.path))
+	})
+}
+
+// keepLossy stores such files unconverted, where that lays bare nothing that a
+// filter program hides. It names the others.
+func (r *reference) keepLossy(files []file) error {
+	if len(files) == 0 {
+		return nil
+	}
+	attributes, err := r.index.Attributes(r.ctx, pathsOf(files))
+	if err != nil {
+		return err
+	}
+	if r.entries, err = r.index.Entries(r.ctx); err != nil {
+		return err
+	}
+	for _, f := range files {
+		stored := r.entry(f.path)
+		if r.hasDriver(attributes[f.path]) && stored.ID != hashContent(r.Git, r.Git.Path(f.path)) {
+			r.Left[f.path] = ReasonLossy
+			continue
+		}
+		r.Raw[f.path] = true
+		if err := r.storeAsIs(f, stored); err != nil {
+			return err
 		}
 	}
+	return cmp.Or(r.applyEdits(), r.batch.Flush())
 }

@@ -134,7 +134,7 @@ func (p *plan) carryOut() (Restored, error) {
 		err = errors.Join(err, site.placeFiles(p))
 	}
 	if err == nil {
-		err = p.staging.apply(p.session, "git checkpoint "+journal.Action)
+		err = p.staging.apply(p, "git checkpoint "+journal.Action)
 	}
 	done := p.report()
 	if err == nil && p.Then != nil {

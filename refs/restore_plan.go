@@ -12,6 +12,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 )
 
 // plan is the steps of one restore.
@@ -26,6 +27,7 @@ type plan struct {
 	policy  policy
 	wanted  func(path string) bool
 	skipped skipSet
+	seen    *statcache.Cache // the worktree, as the capture saw it
 	sites   []*site
 	staging stagingPlan
 	left    map[string]Reason
@@ -65,7 +67,7 @@ func (p *plan) make(recheck []string) (c *capture, err error) {
 		paths := p.Undo.paths()
 		p.wanted = func(path string) bool { return paths[path] }
 	}
-	p.left, p.doubts = map[string]Reason{}, nil
+	p.left, p.doubts, p.seen = map[string]Reason{}, nil, c.cache
 	for _, skip := range slices.Concat(p.target.Skipped, present.Skipped) {
 		if !skip.Reason.partial() && !skip.Reason.Expected() && p.wanted(strings.TrimSuffix(skip.Path, "/")) {
 			p.left[skip.Path] = skip.Reason
@@ -181,6 +183,13 @@ func (p *plan) checkPaths() error {
 		}
 	}
 	return nil
+}
+
+// filtered reports whether a checkout may change a file's blob by more than its
+// line endings.
+func (p *plan) filtered(path string) bool {
+	entry, _ := p.seen.Get(path)
+	return entry.Flags&(flagFiltered|flagLFS) == flagFiltered
 }
 
 // newFolder returns an empty folder that lasts as long as the restore.

@@ -60,8 +60,7 @@ func (s *site) plan(p *plan) error {
 		}
 		s.changes = slices.DeleteFunc(s.changes, func(c git.Change) bool { return c.Path == "" || p.left[s.prefix+c.Path] != "" })
 	}
-	s.refuseCollisions(p)
-	return nil
+	return s.refuseCollisions(p)
 }
 
 // differences compares the trees. One blob gives two different files when only
@@ -153,7 +152,7 @@ func (s *site) checkReplaced(p *plan) error {
 			if err := s.outsideCheckout(p, &s.changes[i]); err != nil {
 				return err
 			}
-		case hashContent(s.Git, name) != change.Old:
+		case p.filtered(s.prefix+change.Path) || hashContent(s.Git, name) != change.Old:
 			unlike = append(unlike, change.Before())
 		}
 	}
@@ -195,7 +194,7 @@ func (s *site) outsideCheckout(p *plan, change *git.Change) error {
 
 // checkCreated makes sure that nothing unsaved stands where a new file is to go.
 func (s *site) checkCreated(p *plan) error {
-	fold := s.fold()
+	fold := s.spelling().fold
 	removed := map[string]bool{}
 	for _, change := range s.changes {
 		if change.NewMode == 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 )
@@ -147,7 +148,8 @@ func (s stagingPlan) check(x *session) error {
 	return nil
 }
 
-func (s stagingPlan) apply(x *session, reason string) (err error) {
+func (s stagingPlan) apply(p *plan, reason string) (err error) {
+	x := p.session
 	if s.head == nil && s.outcome != StagingRestored {
 		return nil
 	}
@@ -183,12 +185,34 @@ func (s stagingPlan) apply(x *session, reason string) (err error) {
 	if err := index.Set(x.ctx, s.entries); err != nil {
 		return err
 	}
-	intend := slices.DeleteFunc(slices.Clone(s.intend), func(path string) bool {
-		kind := statcache.Lstat(x.Git.Path(path)).Kind
-		return kind != statcache.File && kind != statcache.Link
-	})
 	return cmp.Or(index.Mark(x.ctx, "skip-worktree", skip), index.Mark(x.ctx, "assume-unchanged", assume),
-		index.IntendToAdd(x.ctx, intend), index.Refresh(x.ctx))
+		p.intendToAdd(s.intend), index.Refresh(x.ctx))
+}
+
+// intendToAdd marks paths as 'git add -N' does. That needs a file, so one that is
+// gone gets a stand-in, in a folder aside.
+func (p *plan) intendToAdd(paths []string) error {
+	var there, gone []string
+	for _, path := range paths {
+		if kind := statcache.Lstat(p.Git.Path(path)).Kind; blockedAbove(p.Git.Root, path) == "" && (kind == statcache.File || kind == statcache.Link) {
+			there = append(there, path)
+		} else {
+			gone = append(gone, path)
+		}
+	}
+	if err := p.Git.Index().IntendToAdd(p.ctx, there); err != nil || len(gone) == 0 {
+		return err
+	}
+	dir, err := p.newFolder()
+	if err != nil {
+		return err
+	}
+	for _, path := range gone {
+		if err := disk.WriteCache(filepath.Join(dir, path), nil); err != nil {
+			return err
+		}
+	}
+	return p.Git.InFolder(dir).Index().IntendToAdd(p.ctx, gone)
 }
 
 func (m *headMove) apply(x *session, reason string) error {

@@ -32,6 +32,7 @@ var private = []string{
 	"-c", "core.sparseCheckout=false", "-c", "core.ignoreStat=false", "-c", "core.trustCtime=true",
 	"-c", "core.checkStat=default", "-c", "core.protectNTFS=true", "-c", "core.protectHFS=true",
 	"-c", "index.skipHash=true",
+	"-c", "core.longPaths=true", // on Windows, a path that is prepared aside can pass 260 characters
 }
 
 // NewIndex returns an index of our own at path, empty unless the file exists.
@@ -109,6 +110,27 @@ func (x Index) Modified(ctx context.Context) (map[string]byte, error) {
 		modified[fields[i+1]] = fields[i][0]
 	}
 	return modified, err
+}
+
+// Intended lists the entries that are only intended to be added, whether or not
+// their files are there.
+func (x Index) Intended(ctx context.Context) ([]string, error) {
+	paths, err := x.command(ctx, "diff-index", "--cached", "-z", "--name-only", "--ita-invisible-in-index", string(x.repo.EmptyTree())).fields()
+	if err != nil {
+		return nil, err
+	}
+	added := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		added[path] = true
+	}
+	entries, err := x.Entries(ctx)
+	var intended []string
+	for _, e := range entries {
+		if !added[e.Path] && !e.Conflict {
+			intended = append(intended, e.Path)
+		}
+	}
+	return intended, err
 }
 
 // Others lists what the index does not hold, ignored or not, without entering
