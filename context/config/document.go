@@ -47,7 +47,7 @@ func readDocument(path string) (*document, error) {
 		return doc, nil
 	case err != nil:
 		return nil, fmt.Errorf("cannot read '%s': %w", path, disk.Cause(err))
-	case !info.Mode().IsRegular():
+	case !disk.IsFile(info):
 		return nil, advice.With(fmt.Errorf("'%s' is not a regular file", path), "replace it with a TOML file, or remove it")
 	case info.Size() > maxDocument:
 		return nil, advice.With(fmt.Errorf("'%s' is over 1 MiB, too large for a settings file", path), "shorten or remove it")

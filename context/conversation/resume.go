@@ -72,7 +72,7 @@ func RemoveResumeFile(ctx context.Context, w *workspace.Workspace) error {
 func readResumeFile(w *workspace.Workspace) (content string, ours bool) {
 	path := w.Store().Git.Path(resumeFile)
 	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > 8<<20 {
+	if err != nil || !disk.IsFile(info) || info.Size() > 8<<20 {
 		return "", errors.Is(err, fs.ErrNotExist)
 	}
 	data, _ := os.ReadFile(path)

@@ -115,7 +115,7 @@ func addPatterns(w *workspace.Workspace, wanted []string) (added []string, err e
 		content += newline
 	}
 	content += strings.Join(added, newline) + newline
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Lstat(path); err == nil && !disk.IsFile(info) {
 		return nil, errors.New("it is a link")
 	} else if len(content) > 1<<20 {
 		return nil, errors.New("it would grow past 1 MiB")

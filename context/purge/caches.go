@@ -59,7 +59,7 @@ func (j *job) stateFiles(found func(path string, clean []byte)) {
 			if err != nil {
 				return nil //nolint:nilerr // another process may have removed it
 			}
-			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= maxSize {
+			if info, err := entry.Info(); err == nil && disk.IsFile(info) && info.Size() <= maxSize {
 				data, _ := os.ReadFile(path)
 				if clean, holds := j.rules.Scrub(data); holds {
 					found(path, clean)

@@ -95,7 +95,7 @@ func replaceable(file string) error {
 		return nil
 	case err != nil:
 		return err
-	case info.Mode().IsRegular() && (info.Size() == 0 || git.IsBundle(file)):
+	case disk.IsFile(info) && (info.Size() == 0 || git.IsBundle(file)):
 		return nil
 	}
 	return advice.With(errors.New("it exists, and is not a bundle"), "name a new file, such as 'work.bundle'")

@@ -100,7 +100,7 @@ func checkReplaceable(name string) error {
 		return err
 	case info.IsDir():
 		return errors.New("it is a folder")
-	case !info.Mode().IsRegular() || info.Size() == 0:
+	case !disk.IsFile(info) || info.Size() == 0:
 		return nil
 	case info.Size() <= int64(brief.Limit(maxBudget)):
 		if data, err := os.ReadFile(name); err != nil || brief.Is(text.Decode(data)) {

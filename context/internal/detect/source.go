@@ -20,7 +20,7 @@ var errBinary = errors.New("binary")
 
 // readText returns the text of a regular file of at most limit bytes.
 func readText(name string, limit int64) (string, error) {
-	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Lstat(name); err == nil && !disk.IsFile(info) {
 		return "", disk.ErrNotRegular
 	}
 	data, err := disk.ReadRegular(name, limit)

@@ -49,7 +49,7 @@ func inspect(root, name string) *target {
 	case err != nil:
 		t.foreign = disk.Cause(err)
 		return t
-	case !info.Mode().IsRegular():
+	case !disk.IsFile(info):
 		t.foreign = errors.New("it is not a file")
 		return t
 	}

@@ -79,7 +79,7 @@ func (f *folder) List(_ context.Context, only string) (map[string]string, error)
 			return nil, err
 		}
 		for _, entry := range entries {
-			if entry.Mode().IsRegular() {
+			if disk.IsFile(entry) {
 				files[name+"/"+entry.Name()] = fmt.Sprintf("%d %d", entry.Size(), entry.ModTime().UnixNano())
 			}
 		}
