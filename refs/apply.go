@@ -47,7 +47,7 @@ func (x *session) transact(edit Edit, watch gcWatch) error {
 		return err
 	}
 	x.expectUpdate()
-	if err := x.batch.Flush(); err != nil {
+	if err := x.batch.FlushMost(); err != nil {
 		return err
 	}
 	if err := x.updateRefs(updates); err != nil {
@@ -94,20 +94,18 @@ func (x *session) updatesFor(edit Edit) ([]git.RefUpdate, error) {
 	return append(updates, edit.Refs...), nil
 }
 
-// updateRefs runs a transaction. The caller holds the lock on refs.
+// updateRefs runs a transaction, which takes effect once the objects are on disk.
+// The caller holds the lock on refs.
 func (x *session) updateRefs(updates []git.RefUpdate) error {
-	if len(updates) == 0 {
-		return nil
-	}
 	x.expectUpdate()
 	transaction := <-x.transaction
 	x.transaction = nil
 	deletes := slices.ContainsFunc(updates, func(u git.RefUpdate) bool { return u.New == "" })
 	release := claimLocks(filepath.Join(x.Dir, refsClaim), x.sharedRefLocks(deletes)...)
-	err := transaction.Commit(updates...)
+	err := transaction.Commit(updates, x.batch.Flush)
 	// A power cut can leave a lock and lose the claim to it.
 	if _, refused := errors.AsType[*git.Error](err); refused && removeStale(x.ownRefLocks()) > 0 {
-		err = x.Git.UpdateRefs(x.ctx, updates...)
+		err = x.Git.NewTransaction(x.ctx).Commit(updates, x.batch.Flush)
 	}
 	release(err)
 	if err != nil {

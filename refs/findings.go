@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 )
@@ -55,10 +54,7 @@ func (c *capture) remember(anchor Checkpoint) {
 	c.Anchor = git.Ref{Name: anchor.Ref, ID: anchor.ID}
 	var header bytes.Buffer
 	if gob.NewEncoder(&header).Encode(c.findings) == nil {
-		// Renaming over a file makes ext4 write the new one out first, which costs
-		// as much as a hot save.
-		c.forgetCache()
-		_ = disk.WriteCache(c.cacheFile(), c.cache.Marshal(header.Bytes()))
+		_ = c.cache.Write(c.cacheFile(), header.Bytes())
 	}
 }
 

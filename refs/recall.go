@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/gob"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -27,13 +26,9 @@ func (s *Store) recallAhead(ctx context.Context, opts Options) (wait func() *rec
 		if opts.NoCache {
 			return nil
 		}
-		data, err := os.ReadFile(s.cacheFile())
-		if err != nil {
-			return nil
-		}
-		cache, header, err := statcache.Unmarshal(data)
+		cache, header := statcache.Read(s.cacheFile())
 		r := &recalled{cache: cache}
-		if err != nil || gob.NewDecoder(strings.NewReader(header)).Decode(&r.findings) != nil {
+		if cache == nil || gob.NewDecoder(strings.NewReader(header)).Decode(&r.findings) != nil {
 			return nil
 		}
 		r.suspects = r.findSuspects(ctx, opts.Monitor)
@@ -44,7 +39,7 @@ func (s *Store) recallAhead(ctx context.Context, opts Options) (wait func() *rec
 }
 
 func (r *recalled) findSuspects(ctx context.Context, monitor Monitor) []*statcache.Folder {
-	all := slices.Collect(maps.Values(r.cache.Folders))
+	all := slices.AppendSeq(make([]*statcache.Folder, 0, len(r.cache.Folders)), maps.Values(r.cache.Folders))
 	if monitor == nil {
 		return all
 	}

@@ -133,6 +133,6 @@ func (s *Store) writeRecent(r recent) error {
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(s.recentFile()) // see remember
+	_ = os.Remove(s.recentFile()) // renaming over a file makes ext4 write the new one out first
 	return disk.WriteCache(s.recentFile(), data)
 }

@@ -34,7 +34,7 @@ func (s *Store) begin(ctx context.Context) (*session, error) {
 
 func (x *session) close() {
 	if x.transaction != nil {
-		_ = (<-x.transaction).Commit()
+		_ = (<-x.transaction).Commit(nil, nil)
 		x.transaction = nil
 	}
 	x.batch.Wait()

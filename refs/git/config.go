@@ -54,7 +54,7 @@ func (c Config) Bool(key string, unset bool) bool {
 func (c Config) Identity() string {
 	first := func(values ...string) string {
 		for _, v := range values {
-			if v = strings.TrimSpace(strings.NewReplacer("<", "", ">", "", "\n", "").Replace(v)); v != "" {
+			if v = strings.TrimSpace(strings.Map(withoutMarks, v)); v != "" {
 				return v
 			}
 		}
@@ -70,6 +70,14 @@ func (c Config) Identity() string {
 		name, email = first(name, login), first(email, login+"@localhost")
 	}
 	return fmt.Sprintf("%s <%s>", name, email)
+}
+
+// withoutMarks drops the characters that delimit an identity in a commit.
+func withoutMarks(r rune) rune {
+	if r == '<' || r == '>' || r == '\n' {
+		return -1
+	}
+	return r
 }
 
 // SetConfig sets key in the repository's own config file.

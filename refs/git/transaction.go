@@ -21,7 +21,7 @@ func (r *Repo) UpdateRefs(ctx context.Context, updates ...RefUpdate) error {
 	if len(updates) == 0 {
 		return nil
 	}
-	return r.NewTransaction(ctx).Commit(updates...)
+	return r.NewTransaction(ctx).Commit(updates, nil)
 }
 
 // Transaction is UpdateRefs with git started ahead, while the caller works out
@@ -43,10 +43,16 @@ func (r *Repo) NewTransaction(ctx context.Context) *Transaction {
 	return t
 }
 
-// Commit makes the updates, if there are any, and ends git.
-func (t *Transaction) Commit(updates ...RefUpdate) error {
+// Commit makes the updates, if there are any, and ends git. While git locks and
+// writes the refs aside it calls ready, if that is set, and no ref moves unless
+// ready succeeds.
+func (t *Transaction) Commit(updates []RefUpdate, ready func() error) error {
 	if t.err != nil {
 		return t.err
+	}
+	if len(updates) == 0 {
+		_ = t.in.Close()
+		return t.cmd.wait()
 	}
 	// Without the closing "commit", input cut short by our death changes nothing.
 	script := bytes.NewBufferString("start\x00")
@@ -57,10 +63,14 @@ func (t *Transaction) Commit(updates ...RefUpdate) error {
 		}
 		fmt.Fprintf(script, "update %s\x00%s\x00%s\x00", u.Name, t.repo.orZero(u.New), old)
 	}
-	if len(updates) > 0 {
-		script.WriteString("commit\x00")
-	}
+	script.WriteString("prepare\x00")
 	_, err := script.WriteTo(t.in)
+	if err == nil && ready != nil {
+		err = ready()
+	}
+	if err == nil {
+		_, err = io.WriteString(t.in, "commit\x00")
+	}
 	_ = t.in.Close()
 	return cmp.Or(t.cmd.wait(), err)
 }

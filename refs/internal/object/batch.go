@@ -71,7 +71,13 @@ func (b *Batch) Put(kind string, data []byte) (git.ID, error) {
 	default:
 		b.expect(id)
 		b.background(func() error {
-			file, _, err := b.writeTemp(kind, int64(len(data)), bytes.NewReader(data))
+			file, err := b.writeTemp(func(w io.Writer) error {
+				if len(data) <= oneBlock {
+					return encodeSmall(w, kind, data)
+				}
+				_, err := encode(w, kind, int64(len(data)), bytes.NewReader(data))
+				return err
+			})
 			if err != nil {
 				return err
 			}
@@ -109,8 +115,11 @@ func (b *Batch) Stream(kind string, size int64, content io.Reader) (id git.ID, e
 	return id, nil
 }
 
-func (b *Batch) streamLoose(kind string, size int64, content io.Reader) (git.ID, error) {
-	file, id, err := b.writeTemp(kind, size, content)
+func (b *Batch) streamLoose(kind string, size int64, content io.Reader) (id git.ID, err error) {
+	file, err := b.writeTemp(func(w io.Writer) (err error) {
+		id, err = encode(w, kind, size, content)
+		return err
+	})
 	switch {
 	case err != nil:
 	case b.Has(id):
@@ -131,17 +140,16 @@ func (b *Batch) expect(id git.ID) {
 	b.seen[id], b.folders[folder] = true, true
 }
 
-func (b *Batch) writeTemp(kind string, size int64, content io.Reader) (billy.File, git.ID, error) {
+func (b *Batch) writeTemp(write func(io.Writer) error) (billy.File, error) {
 	// Git knows this prefix, and clears up such files after a kill.
 	file, err := b.fs.OpenFile(filepath.Join(b.repo.ObjectDir, "tmp_obj_"+rand.Text()[:10]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	id, err := encode(file, kind, size, content)
-	if err != nil {
+	if err = write(file); err != nil {
 		b.discard(file)
 	}
-	return file, id, err
+	return file, err
 }
 
 func (b *Batch) discard(file billy.File) {
@@ -186,6 +194,18 @@ func (b *Batch) background(do func() error) {
 
 // Wait returns once git can read all that was stored. Flush reports any failure.
 func (b *Batch) Wait() { _ = b.pending.Wait() }
+
+// fewFolders is how many folders a disk flushes in about the time of one.
+const fewFolders = 16
+
+// FlushMost returns once git can read all that was stored, and Flush will be quick.
+func (b *Batch) FlushMost() error {
+	if len(b.folders) > fewFolders {
+		return b.Flush()
+	}
+	b.Wait()
+	return b.explain(b.failed)
+}
 
 // Flush returns once all that was stored would outlast a power cut.
 func (b *Batch) Flush() error {

@@ -3,6 +3,9 @@ package object
 import (
 	"bufio"
 	"compress/zlib"
+	"encoding/binary"
+	"fmt"
+	"hash/adler32"
 	"io"
 	"sync"
 
@@ -19,6 +22,19 @@ var encoder struct {
 	compressor *zlib.Writer
 	out        *bufio.Writer
 	in         []byte
+}
+
+// oneBlock is the most content that fits, with its framing, in a disk's 4 KiB block.
+const oneBlock = 4000
+
+// encodeSmall writes a loose object of at most oneBlock bytes as one stored zlib
+// block. Compressing it would free no disk, and a pack compresses it afresh.
+func encodeSmall(w io.Writer, kind string, data []byte) error {
+	object := append(fmt.Appendf(nil, "%s %d\x00", kind, len(data)), data...)
+	b := binary.LittleEndian.AppendUint16([]byte{0x78, 0x01, 0x01}, uint16(len(object)))
+	b = append(binary.LittleEndian.AppendUint16(b, ^uint16(len(object))), object...)
+	_, err := w.Write(binary.BigEndian.AppendUint32(b, adler32.Checksum(object)))
+	return err
 }
 
 // encode writes a loose object.

@@ -30,7 +30,17 @@ type Folder struct {
 
 	packed  string // the entries as stored, until they are asked for
 	entries map[string]Entry
+	stored  marks
 }
+
+// marks is what a folder holds besides its path and its entries.
+type marks struct {
+	stamp              Stamp
+	tracked, announced bool
+	present            bool // false in a folder that is new, and in a record of one that is gone
+}
+
+func (f *Folder) marks() marks { return marks{f.Stamp, f.Tracked, f.Announced, true} }
 
 // Entries returns the folder's entries by name, for reading and changing.
 func (f *Folder) Entries() map[string]Entry {
@@ -44,6 +54,9 @@ func (f *Folder) Entries() map[string]Entry {
 // Cache is the folders of a worktree, by path.
 type Cache struct {
 	Folders map[string]*Folder
+
+	removed []string // folders, since the cache was read
+	file    extent
 }
 
 // New returns a cache that holds only the empty top folder.
@@ -97,6 +110,7 @@ func (c *Cache) Remove(path string) {
 			c.Remove(Join(path, name))
 		}
 		delete(c.Folders, path)
+		c.removed = append(c.removed, path)
 	}
 	if parent, name := Split(path); c.Folders[parent] != nil {
 		delete(c.Folders[parent].Entries(), name)

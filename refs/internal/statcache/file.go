@@ -1,104 +1,74 @@
 package statcache
 
 import (
-	"encoding/binary"
 	"errors"
-	"hash/crc32"
-	"iter"
-	"strings"
-	"unsafe"
+	"io"
+	"os"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
-// A stored cache is the magic, the user's header, the folders, and a CRC-32 of
-// all that. Strings follow their 32-bit length. A folder is its path, stamp,
-// two flag bytes and its entries as one string, so that it can be skipped.
-const magic = "git-checkpoint stat cache 1\n"
+// extent is what a cache knows of the file that it was read from.
+type extent struct {
+	info  os.FileInfo
+	first int64 // the bytes up to the end of the first segment
+	size  int64 // and of the last whole one
+}
 
-// entryTail is the bytes of kind, flags and stamp that follow a name and its NUL.
-const entryTail = 1 + 2 + 8
+// Read returns the cache that is stored at path with the user's header, or nil
+// if there is none to use.
+func Read(path string) (cache *Cache, header string) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, ""
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, ""
+	}
+	data := make([]byte, info.Size())
+	n, _ := io.ReadFull(file, data)
+	if cache, header = decode(data[:n]); cache != nil {
+		cache.file.info = info
+	}
+	return cache, header
+}
 
-var errDamaged = errors.New("the stat cache is damaged")
-
-// Marshal returns the cache as it is stored, with a header of the user's.
-func (c *Cache) Marshal(header []byte) []byte {
+// Write stores the cache with a header of the user's, without waiting for the
+// disk. Only one process may write at a time.
+func (c *Cache) Write(path string, header []byte) error {
+	defer func() { c.file = extent{} }()
+	if c.file.info != nil && c.appendTo(path, c.appendSegment(nil, header, false)) == nil {
+		return nil
+	}
 	size := len(magic) + len(header) + 4096
 	for _, f := range c.Folders {
-		size += len(f.Path) + max(len(f.packed), 32*len(f.entries)) + 18
+		size += len(f.Path) + max(len(f.packed), 32*len(f.entries)) + 17
 	}
-	b := appendString(append(make([]byte, 0, size), magic...), string(header))
-	for _, f := range c.Folders {
-		b = binary.LittleEndian.AppendUint64(appendString(b, f.Path), uint64(f.Stamp))
-		b = append(b, flagByte(f.Tracked), flagByte(f.Announced))
-		if f.entries == nil {
-			b = appendString(b, f.packed)
-			continue
-		}
-		start := len(b)
-		b = append(b, 0, 0, 0, 0)
-		for name, e := range f.entries {
-			b = append(append(b, name...), 0, byte(e.Kind))
-			b = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint16(b, uint16(e.Flags)), uint64(e.Stamp))
-		}
-		binary.LittleEndian.PutUint32(b[start:], uint32(len(b)-start-4))
-	}
-	return binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b))
+	// Renaming over a file makes ext4 write the new one out first, which costs as
+	// much as a hot save.
+	_ = os.Remove(path)
+	return disk.WriteCache(path, c.appendSegment(append(make([]byte, 0, size), magic...), header, true))
 }
 
-func appendString(b []byte, s string) []byte {
-	return append(binary.LittleEndian.AppendUint32(b, uint32(len(s))), s...)
-}
+var errRewrite = errors.New("the stat cache must be written whole")
 
-func flagByte(set bool) byte {
-	if set {
-		return 1
+// appendTo adds a segment to the file that the cache was read from, if that is
+// still as it was and grows by no more than a quarter in all.
+func (c *Cache) appendTo(path string, segment []byte) error {
+	if 4*(c.file.size-c.file.first+int64(len(segment))) > c.file.first {
+		return errRewrite
 	}
-	return 0
-}
-
-// Unmarshal reads a stored cache. It keeps data, which must not change afterwards.
-func Unmarshal(data []byte) (cache *Cache, header string, err error) {
-	end := len(data) - 4
-	if end < len(magic) || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return nil, "", errDamaged
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
 	}
-	rest, ok := strings.CutPrefix(unsafe.String(&data[0], end), magic)
-	take := func(n uint64) (s string) {
-		if ok = ok && n <= uint64(len(rest)); ok {
-			s, rest = rest[:n], rest[n:]
-		}
-		return s
+	defer func() { _ = file.Close() }()
+	now, err := file.Stat()
+	if err != nil || !os.SameFile(now, c.file.info) || now.Size() != c.file.size || !now.ModTime().Equal(c.file.info.ModTime()) {
+		return errRewrite
 	}
-	header = take(number(take(4)))
-	cache = &Cache{Folders: make(map[string]*Folder, len(rest)/400)}
-	for ok && rest != "" {
-		f := &Folder{Path: take(number(take(4)))}
-		f.Stamp, f.Tracked, f.Announced = Stamp(number(take(8))), number(take(1)) == 1, number(take(1)) == 1
-		f.packed = take(number(take(4)))
-		cache.Folders[f.Path] = f
-	}
-	if !ok || cache.Folders[""] == nil {
-		return nil, "", errDamaged
-	}
-	return cache, header, nil
-}
-
-// number reads a little-endian number of any width.
-func number(s string) (n uint64) {
-	for i := range len(s) {
-		n |= uint64(s[i]) << (8 * i)
-	}
-	return n
-}
-
-func unpack(packed string) iter.Seq2[string, Entry] {
-	return func(yield func(string, Entry) bool) {
-		for {
-			name, rest, _ := strings.Cut(packed, "\x00")
-			if len(rest) < entryTail ||
-				!yield(name, Entry{Kind: Kind(rest[0]), Flags: Flags(number(rest[1:3])), Stamp: Stamp(number(rest[3:entryTail]))}) {
-				return
-			}
-			packed = rest[entryTail:]
-		}
-	}
+	_, err = file.Write(segment)
+	return err
 }
