@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"syscall"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -18,7 +17,7 @@ func (s *Store) diskFull() bool {
 		_, err = probe.Write(make([]byte, 64<<10))
 		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 	}
-	return disk.IsFull(err) || errors.Is(err, syscall.EDQUOT)
+	return disk.IsFull(err)
 }
 
 // explain adds the way out to a failure: hint, unless the cause is a full disk.
