@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
 
 var stopCmd = command{
 	name:    "stop",
 	summary: "Stop the watcher",
 	about: `The watcher saves what is pending and, if a destination is connected,
-pushes it before it ends.`,
+pushes it before it ends. If that save fails, so does stop.`,
 	examples: []string{"git checkpoint stop"},
 	group:    groupAutomatic,
 	bind:     noFlags(stopWatcher),
@@ -34,6 +35,9 @@ func stopWatcher(ctx context.Context, e *env, _ []string) error {
 		return err
 	}
 	state := watch.Status(ctx, w)
+	if stopped && state.Unsaved {
+		return advice.With(errors.New("the watcher has stopped with changes unsaved: "+state.LastError), "mend that, and run 'git checkpoint save'")
+	}
 	if state.LastErrorTime.After(asked) {
 		e.warn(errors.New(state.LastError))
 	}

@@ -58,8 +58,8 @@ func (r *watcher) save(ctx context.Context, mayLearn bool) (made bool, err error
 	began := time.Now()
 	saved, err := backup.Save(ctx, r.w, workspace.SaveOptions{Kind: refs.KindAuto})
 	r.worked = time.Now()
-	if err != nil {
-		r.failed("cannot save", err)
+	if r.record.Unsaved = err != nil; err != nil {
+		r.failed(err)
 		return false, err
 	}
 	cp := saved.Checkpoint
@@ -73,7 +73,7 @@ func (r *watcher) save(ctx context.Context, mayLearn bool) (made bool, err error
 	r.saved, r.senses.seen = cp.Snapshot, cp.Snapshot
 	r.record.LastSave, r.record.LastCheckpoint = cp.Time, cp.ID
 	if settingsErr != nil {
-		r.failed("saving with the earlier settings", settingsErr)
+		r.failed(fmt.Errorf("saving with the earlier settings: %w", settingsErr))
 	} else {
 		r.record.LastError, r.record.LastErrorTime = "", time.Time{}
 	}
@@ -104,7 +104,7 @@ func (r *watcher) end(ctx context.Context, request string) error {
 		pushing, cancel := context.WithTimeout(ctx, lastPush)
 		defer cancel()
 		if err := backup.Flush(pushing, r.w); err != nil {
-			r.failed("the last push is not done", err)
+			r.failed(fmt.Errorf("the last push is not done: %w", err))
 		} else {
 			r.logf("pushed")
 		}

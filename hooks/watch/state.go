@@ -32,6 +32,7 @@ type State struct {
 	LastCheckpoint git.ID    `json:"last_checkpoint,omitempty"`
 	LastError      string    `json:"last_error,omitempty"` // empty once a save has worked again
 	LastErrorTime  time.Time `json:"last_error_time,omitzero"`
+	Unsaved        bool      `json:"unsaved,omitempty"` // the last error is that of a save
 
 	Service string `json:"service,omitempty"` // the file that starts it at login, if installed
 	Log     string `json:"log,omitempty"`
@@ -112,7 +113,7 @@ func Status(ctx context.Context, w *workspace.Workspace) State {
 	h := homeOf(w)
 	running := h.running(ctx)
 	r := h.read()
-	state := State{LastSave: r.LastSave, LastCheckpoint: r.LastCheckpoint, LastError: r.LastError, LastErrorTime: r.LastErrorTime}
+	state := State{LastSave: r.LastSave, LastCheckpoint: r.LastCheckpoint, LastError: r.LastError, LastErrorTime: r.LastErrorTime, Unsaved: r.Unsaved}
 	if running {
 		state = r.State
 		state.Running, state.Outdated = true, r.Build != control.Build()

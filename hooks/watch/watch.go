@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
@@ -59,7 +60,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) error {
 	}
 	stopServing, err := r.home.Serve(r.answer)
 	if err != nil {
-		r.failed("cannot start", err)
+		r.failed(fmt.Errorf("cannot start: %w", err))
 		r.publish()
 		return err
 	}
@@ -223,8 +224,8 @@ func (r *watcher) publish() {
 func (r *watcher) logf(format string, args ...any) { logfile.Printf(r.log, format, args...) }
 
 // failed records an error for Status, and logs it unless it is the last one again.
-func (r *watcher) failed(what string, err error) {
-	message := what + ": " + r.w.Redact(err.Error())
+func (r *watcher) failed(err error) {
+	message := r.w.Redact(err.Error())
 	if message != r.record.LastError {
 		r.logf("%s", message)
 	}

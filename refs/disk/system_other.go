@@ -15,8 +15,8 @@ func Rename(from, to string) error { return os.Rename(from, to) }
 // LinkFolder makes link lead to the folder at the absolute path target.
 func LinkFolder(target, link string) error { return os.Symlink(target, link) }
 
-// IsFull reports whether a write failed because the disk has no space.
-func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) }
+// IsFull reports whether a write failed because the disk has no space, or none for this user.
+func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 
 func patiently(do func() error) error { return do() }
 
