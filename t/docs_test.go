@@ -43,6 +43,7 @@ func docProject(t *testing.T) *sandbox {
 // The commands of all other pages are held against the command table in
 // cmd/git-checkpoint.
 func TestDocs(t *testing.T) {
+	t.Parallel()
 	t.Run("quick start", func(t *testing.T) {
 		t.Parallel()
 		s, script := docProject(t), ""

@@ -1,12 +1,14 @@
 package t
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -16,7 +18,13 @@ import (
 var scratch string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "ck")
+	// Tests spend much of their time waiting, for the disk or a watcher. The
+	// command line, which is parsed later, overrides this.
+	err := flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+3))
+	var dir string
+	if err == nil {
+		dir, err = os.MkdirTemp("", "ck")
+	}
 	if err == nil {
 		scratch, err = filepath.EvalSymlinks(dir)
 	}

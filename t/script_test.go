@@ -39,6 +39,7 @@ type scriptCommand = func(ts *testscript.TestScript, neg bool, args []string)
 //	[!] json <path> [<re>]  the path exists, and all of its value matches: .last.id, .0.kind, .skipped.# (a length)
 //	json -set <name> <path> put the value in a variable
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	binary(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "scripts",
