@@ -21,6 +21,9 @@ or else one that is made on first use and kept in the git directory.`,
 		fs.StringVar(&opts.Address, "listen", a2a.DefaultAddress, "listen on this `address`; a port alone means loopback")
 		fs.StringVar(&opts.URL, "url", "", "name this `url` in the agent card, for a server behind a proxy")
 		return func(ctx context.Context, e *env, _ []string) error {
+			if err := opts.Check(); err != nil {
+				return usageError{err}
+			}
 			opts.Version = version()
 			return serveA2A(ctx, e, opts)
 		}

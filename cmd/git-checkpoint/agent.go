@@ -105,7 +105,7 @@ func changeAgents(fs *pflag.FlagSet, adding bool) action {
 		if err := e.report(reports, func() {}); err != nil || !failed {
 			return err
 		}
-		return exitStatus(1)
+		return exitStatus(statusFailed)
 	}
 }
 

@@ -66,11 +66,8 @@ type bisectedJSON struct {
 }
 
 func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.BisectOptions) error {
-	if !signal.Ignored(syscall.SIGHUP) { // a closed terminal must not leave the scratch worktree behind
-		var stop func()
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stop()
-	}
+	ctx, stop := untilHangUp(ctx) // a closed terminal must not leave the scratch worktree behind
+	defer stop()
 	// Nor must a second signal: people press Ctrl-C twice, and timeout(1) sends two.
 	held := make(chan os.Signal, 1)
 	signal.Notify(held, os.Interrupt, syscall.SIGTERM)
@@ -78,7 +75,10 @@ func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.B
 	if !e.quiet {
 		opts.Output = e.stderr
 	}
-	opts.Tried = func(t timeline.Trial) { e.notef("Tried %s: %s", cmp.Or(t.Checkpoint.Short(), "no files"), t.Verdict) }
+	name := func(id git.ID) string { return cmp.Or(id.Short(), "no files") }
+	opts.Trying, opts.Heard = func(id git.ID) { e.progress("Trying " + name(id)) }, e.giveWay
+	opts.Tried = func(t timeline.Trial) { e.notef("Tried %s: %s", name(t.Checkpoint), t.Verdict) }
+	e.progress("Reading checkpoints")
 	found, err := timeline.Bisect(ctx, w, opts)
 	if err != nil {
 		return err
@@ -86,6 +86,7 @@ func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.B
 	if len(found.Trials) > 0 && !slices.ContainsFunc(found.Trials, func(t timeline.Trial) bool { return t.Verdict == timeline.Good }) {
 		e.hintf("no trial passed; if the command needs ignored files, name them with '--with'")
 	}
+	e.progress("Comparing")
 	var diff workspace.DiffOptions
 	var stat strings.Builder
 	if !e.json {
@@ -117,15 +118,10 @@ func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.B
 }
 
 func (e *env) printStep(step timeline.Step) {
-	field := func(name, value string) {
-		if value != "" {
-			e.printf("%-9s %s\n", name+":", strings.ReplaceAll(text.Printable(value), "\n", "\n          "))
-		}
-	}
-	field("Saved", e.ago(step.Time)+" ("+text.Line(string(step.Kind))+")")
-	field("Agent", step.By.Agent)
-	field("Prompt", step.By.Prompt)
+	e.printField("Saved", e.ago(step.Time)+" ("+text.Line(string(step.Kind))+")")
+	e.printField("Agent", step.By.Agent)
+	e.printField("Prompt", step.By.Prompt)
 	if step.Title() != step.By.Prompt {
-		field("Message", step.Title())
+		e.printField("Message", step.Title())
 	}
 }

@@ -44,6 +44,9 @@ commas, or as a TOML array.
 			if *unset && len(args) != 1 {
 				return usageErrorf("'--unset' takes one key")
 			}
+			if err := checkSetting(args, *project); err != nil {
+				return usageError{err}
+			}
 			// The workspace is not opened, so that a bad value can be mended.
 			root, stateDir, file := "", "", config.GlobalFile()
 			if !*global {
@@ -70,6 +73,18 @@ commas, or as a TOML array.
 			return showSettings(e, c, args)
 		}
 	},
+}
+
+// checkSetting judges a key, and the value if there is one.
+func checkSetting(args []string, committed bool) error {
+	if len(args) == 0 {
+		return nil
+	}
+	s, err := config.Lookup(args[0])
+	if err != nil || len(args) == 1 {
+		return err
+	}
+	return s.Check(args[1], committed)
 }
 
 type settingJSON struct {

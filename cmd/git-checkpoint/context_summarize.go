@@ -19,6 +19,7 @@ var contextSummarizeCmd = command{
 decisions, constraints, questions and notes, and a summary of the session.
 Enter keeps what is there. Nothing is stored until the last answer.`,
 	examples: []string{"git checkpoint context summarize"},
+	noJSON:   true,
 	bind: noFlags(func(ctx context.Context, e *env, _ []string) error {
 		w, err := e.workspace(ctx)
 		if err != nil {

@@ -18,6 +18,13 @@ func (e *env) mention(cp refs.Checkpoint) string {
 	return fmt.Sprintf("%s (%s)", cp.ID.Short(), about)
 }
 
+// printField prints a line of a checkpoint's header, unless it has no value.
+func (e *env) printField(name, value string) {
+	if value != "" {
+		e.printf("%-9s %s\n", name+":", hanging(value, 10))
+	}
+}
+
 // printChanges lists files as 'git diff --name-status' does.
 func (e *env) printChanges(changes []workspace.FileChange) {
 	for _, change := range changes {

@@ -58,7 +58,7 @@ are not tracked yet.`,
 				differs, err = diffFiles(ctx, e, w, from, to, flags)
 			}
 			if err == nil && differs && *exitCode {
-				return exitStatus(1)
+				return exitStatus(statusFailed)
 			}
 			return err
 		}

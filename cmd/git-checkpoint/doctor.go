@@ -31,7 +31,7 @@ sets broken refs aside, removes our stale locks and installs the manual page.`,
 			if err := e.report(doctorJSON{healthy, checks}, func() { printChecks(e, checks, *fix) }); err != nil || healthy {
 				return err
 			}
-			return exitStatus(1)
+			return exitStatus(statusFailed)
 		}
 	},
 }

@@ -36,7 +36,7 @@ It changes nothing.`,
 			if err := e.report(d, func() { printDrift(e, d) }); err != nil || !*exitCode || !d.Drifted {
 				return err
 			}
-			return exitStatus(1)
+			return exitStatus(statusFailed)
 		}
 	},
 }

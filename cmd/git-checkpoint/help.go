@@ -15,11 +15,12 @@ var helpCmd = command{
 	summary:  "List the commands, or explain one",
 	examples: []string{"git checkpoint help restore", "git checkpoint help context add-todo"},
 	group:    groupSetup,
-	noJSON:   true,
 	bind: func(fs *pflag.FlagSet) action {
 		man := fs.Bool("man", false, "print the source of the manual page")
 		return func(_ context.Context, e *env, args []string) error {
-			if *man {
+			if *man && e.json {
+				return usageErrorf("'--man' and '--json' cannot be used together")
+			} else if *man {
 				e.printf("%s", renderManual(e.root))
 				return nil
 			}
@@ -36,38 +37,60 @@ var helpCmd = command{
 	},
 }
 
+// helpPage is the help for one command.
+type helpPage struct {
+	Usage    string    `json:"usage"`
+	Summary  string    `json:"summary"`
+	About    string    `json:"about"`
+	Aliases  []string  `json:"aliases"`
+	Commands []helpRow `json:"commands"`
+	Options  []helpRow `json:"options"`
+	Examples []string  `json:"examples"`
+}
+
 func (e *env) showHelp(c *command, path []string) error {
-	e.json = false
+	fs, _ := c.flags()
+	if common := new(env).commonFlags(true); c == e.root {
+		fs = common
+	} else if !c.noJSON && c.bind != nil {
+		fs.AddFlag(common.Lookup("json"))
+	}
+	h := helpPage{
+		synopsis(c, path), c.summary, c.about, orEmpty(c.aliases),
+		orEmpty(commandRows(c.visible())), orEmpty(flagRows(fs)), orEmpty(c.examples),
+	}
+	if e.json {
+		for i := range h.Options {
+			h.Options[i].Name = strings.TrimSpace(h.Options[i].Name)
+		}
+		return e.printJSON(h)
+	}
 	e.page()
-	e.printf("usage: %s\n\n%s.\n", synopsis(c, path), c.summary)
+	e.printf("usage: %s\n\n%s.\n", h.Usage, h.Summary)
 	if c == e.root {
-		e.showOverview()
+		e.showOverview(h)
 		return nil
 	}
-	if c.about != "" {
-		e.printf("\n%s\n", c.about)
+	if h.About != "" {
+		e.printf("\n%s\n", h.About)
 	}
-	if len(c.aliases) > 0 {
-		e.printf("\nAlso called %s.\n", strings.Join(c.aliases, ", "))
+	if len(h.Aliases) > 0 {
+		e.printf("\nAlso called %s.\n", strings.Join(h.Aliases, ", "))
 	}
-	e.showSection("Commands", commandRows(c.visible()))
-	fs, _ := c.flags()
-	if !c.noJSON && c.bind != nil {
-		fs.AddFlag(new(env).commonFlags(true).Lookup("json"))
-	}
-	e.showSection("Options", flagRows(fs))
-	if len(c.examples) > 0 {
-		e.printf("\n%s\n  %s\n", e.paint(bold, "Examples"), strings.Join(c.examples, "\n  "))
+	e.showSection("Commands", h.Commands)
+	e.showSection("Options", h.Options)
+	if len(h.Examples) > 0 {
+		e.printf("\n%s\n  %s\n", e.paint(bold, "Examples"), strings.Join(h.Examples, "\n  "))
 	}
 	return nil
 }
 
-func (e *env) showOverview() {
+func (e *env) showOverview(h helpPage) {
 	e.printf("Start with 'git checkpoint init'. With no command, it saves.\n")
 	for g := groupEveryday; g <= groupAutomatic; g++ {
 		e.showSection(g.String(), commandRows(e.root.inGroup(g)))
 	}
-	e.showSection("Options of every command", flagRows(new(env).commonFlags(true)))
+	e.showSection("Options of every command", h.Options)
 	e.printf("\n%s\n\n'git checkpoint help <command>' explains one, with examples.\n", aboutNames)
 }
 
@@ -79,7 +102,10 @@ func (c *command) inGroup(g group) []command {
 	return slices.DeleteFunc(c.visible(), func(sub command) bool { return sub.group != g })
 }
 
-type helpRow struct{ term, meaning string }
+type helpRow struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+}
 
 func (e *env) showSection(title string, rows []helpRow) {
 	if len(rows) == 0 {
@@ -87,11 +113,11 @@ func (e *env) showSection(title string, rows []helpRow) {
 	}
 	width := 10
 	for _, row := range rows {
-		width = max(width, len(row.term))
+		width = max(width, len(row.Name))
 	}
 	e.printf("\n%s\n", e.paint(bold, title))
 	for _, row := range rows {
-		e.printf("  %-*s  %s\n", width, row.term, row.meaning)
+		e.printf("  %-*s  %s\n", width, row.Name, row.Summary)
 	}
 }
 

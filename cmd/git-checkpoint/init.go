@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/git-checkpoint/git-checkpoint/context/config"
 	"github.com/git-checkpoint/git-checkpoint/context/learn"
 	"github.com/git-checkpoint/git-checkpoint/context/report"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
@@ -52,11 +51,7 @@ only what a flag names. It can be run again; 'uninstall' takes it all out.`,
 				}
 				opts.Agents = append(opts.Agents, a)
 			}
-			provider, err := config.Lookup("llm.provider")
-			if err == nil {
-				err = provider.Apply(new(config.Config), opts.LLM)
-			}
-			if err != nil {
+			if err := checkSetting([]string{"llm.provider", opts.LLM}, false); err != nil {
 				return usageError{err}
 			}
 			return initProject(ctx, e, opts, !*yes && e.interactive())

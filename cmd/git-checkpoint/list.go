@@ -24,13 +24,13 @@ With paths, it shows those in which one of the paths changed.`,
 	examples: []string{"git checkpoint list -n 10", "git checkpoint list -- src/resolver.go"},
 	group:    groupEveryday,
 	bind: func(fs *pflag.FlagSet) action {
-		limit := fs.UintP("max-count", "n", 0, "show at most this `number`")
+		most := bindMaxCount(fs, -1)
 		all := fs.BoolP("all", "a", false, "include safety checkpoints and other worktrees'")
 		return func(ctx context.Context, e *env, _ []string) error {
-			if fs.Changed("max-count") && *limit == 0 {
+			if *most == 0 {
 				return e.report([]report.Listed{}, func() {})
 			}
-			return list(ctx, e, workspace.ListOptions{Limit: int(min(*limit, 1<<30)), All: *all})
+			return list(ctx, e, workspace.ListOptions{Limit: most.limit(), All: *all})
 		}
 	},
 }

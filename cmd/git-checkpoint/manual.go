@@ -100,8 +100,8 @@ func (m *manual) literal(text string) {
 func (m *manual) rows(rows []helpRow) {
 	for _, row := range rows {
 		m.WriteString(".TP\n")
-		m.request("B", strings.TrimSpace(row.term))
-		m.text(row.meaning)
+		m.request("B", strings.TrimSpace(row.Name))
+		m.text(row.Summary)
 	}
 }
 

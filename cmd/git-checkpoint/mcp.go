@@ -33,7 +33,7 @@ set-up. While it runs it saves whenever files change, unless a watcher does.
 			}
 			// A client that goes away must not cost the last save.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+			ctx, stop := untilHangUp(ctx)
 			defer stop()
 			return mcp.Serve(ctx, opts)
 		}

@@ -116,7 +116,7 @@ var noteListCmd = command{
 	examples: []string{"git checkpoint note list --type decision", "git checkpoint note list --all"},
 	bind: func(fs *pflag.FlagSet) action {
 		all := fs.BoolP("all", "a", false, "also those of other tasks, and all that is archived")
-		list := bindNoteList(fs, 0, "No notes")
+		list := bindNoteList(fs, -1, "No notes")
 		return func(ctx context.Context, e *env, _ []string) error { return list(ctx, e, *all, nil) }
 	},
 }
@@ -135,9 +135,9 @@ and in earlier checkpoints.`,
 }
 
 // bindNoteList is what list and search share.
-func bindNoteList(fs *pflag.FlagSet, most uint, none string) func(ctx context.Context, e *env, all bool, query []string) error {
+func bindNoteList(fs *pflag.FlagSet, fallback int, none string) func(ctx context.Context, e *env, all bool, query []string) error {
 	flags := bindNoteFlags(fs, "only notes ")
-	fs.UintVarP(&most, "max-count", "n", most, "show at most `N`; 0 is all")
+	most := bindMaxCount(fs, fallback)
 	return func(ctx context.Context, e *env, all bool, query []string) error {
 		notes, err := flags.notes(ctx, e, all)
 		if err == nil && query != nil {
@@ -146,19 +146,16 @@ func bindNoteList(fs *pflag.FlagSet, most uint, none string) func(ctx context.Co
 		if err != nil {
 			return err
 		}
-		shown := notes
-		if most > 0 && uint(len(notes)) > most {
-			shown = notes[:most]
-		}
+		shown := first(notes, *most)
 		e.page()
-		return e.report(orEmpty(shown), func() {
+		return e.report(shown, func() {
 			for _, n := range shown {
 				e.printNote(n, all)
 			}
 			if len(notes) == 0 {
 				e.notef("%s", none)
 			} else if len(shown) < len(notes) {
-				e.hintf("'-n 0' shows all %d", len(notes))
+				e.hintf("'-n -1' shows all %d", len(notes))
 			}
 		})
 	}
@@ -201,44 +198,6 @@ func (e *env) printNote(n workspace.ScopedNote, inFull bool) {
 		line += " " + e.paint(dim, "("+text.Line(strings.Join(labels, ", "))+")")
 	}
 	e.printf("%s  %s\n", e.paint(yellow, text.Line(n.ID)), line)
-}
-
-var noteOrganizeCmd = command{
-	name:    "organize",
-	aliases: []string{"organise"},
-	summary: "Merge, shorten, archive, link and promote notes",
-	about: `Near-duplicates are merged. A note is archived when its files are gone or a
-later note replaces it, and a todo when it has been done for 30 days. Long
-notes of that age are shortened. Related notes are linked, and what was
-recorded three times becomes a principle.
-
-Nothing is deleted: 'note search' and 'note list --all' find it all.`,
-	examples: []string{"git checkpoint note organize --dry-run"},
-	bind: func(fs *pflag.FlagSet) action {
-		dryRun := fs.BoolP("dry-run", "n", false, "say what would be done, and change nothing")
-		return func(ctx context.Context, e *env, _ []string) error {
-			w, err := e.workspace(ctx)
-			if err != nil {
-				return err
-			}
-			e.progress("Organizing")
-			steps, err := w.OrganizeNotes(ctx, *dryRun)
-			if err != nil {
-				return err
-			}
-			return e.report(steps, func() {
-				for _, s := range steps {
-					e.printf("%-10s %s  %s %s\n", s.Action, e.paint(yellow, text.Line(s.ID)),
-						text.Shorten(text.Line(s.Text), 60), e.paint(dim, "("+text.Line(s.Reason)+")"))
-				}
-				if len(steps) == 0 {
-					e.notef("Nothing to tidy")
-				} else if *dryRun {
-					e.notef("This was a dry run; nothing was changed")
-				}
-			})
-		}
-	},
 }
 
 var noteRemoveCmd = command{

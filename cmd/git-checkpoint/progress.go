@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"strings"
@@ -9,8 +10,9 @@ import (
 
 // meter is the line that shows a slow step. env.stderrMu guards it.
 type meter struct {
-	timer *time.Timer
-	shown int // columns
+	timer   *time.Timer
+	shown   int  // columns
+	midLine bool // another program has begun a line
 }
 
 // progress shows the step with its running time once it has taken a second, at
@@ -28,7 +30,7 @@ func (e *env) progress(step string) (stop func()) {
 	m.timer = time.AfterFunc(time.Second, func() {
 		e.stderrMu.Lock()
 		defer e.stderrMu.Unlock()
-		if e.meter != m {
+		if e.meter != m || m.midLine {
 			return
 		}
 		line := fmt.Sprintf("%s... %s", step, e.now().Sub(start).Round(time.Second))
@@ -38,6 +40,18 @@ func (e *env) progress(step string) (stop func()) {
 		m.timer.Reset(time.Second)
 	})
 	return e.endProgress
+}
+
+// giveWay takes the step off the screen for another program's output. It comes
+// back after a second of silence, if that has ended its line.
+func (e *env) giveWay(output []byte) {
+	e.stderrMu.Lock()
+	defer e.stderrMu.Unlock()
+	if m := e.meter; m != nil {
+		m.clear(e.stderr)
+		m.midLine = !bytes.HasSuffix(output, []byte("\n"))
+		m.timer.Reset(time.Second)
+	}
 }
 
 func (e *env) endProgress() {

@@ -16,6 +16,7 @@ func (e *env) updateResumeFile(ctx context.Context) {
 	if e.opened == nil || e.dryRun || !slices.ContainsFunc(e.path, func(word string) bool { return slices.Contains(writers, word) }) {
 		return
 	}
+	e.progress("Writing RESUME.md")
 	if err := conversation.UpdateResumeFile(ctx, e.opened); err != nil {
 		e.warn(err)
 	}

@@ -37,7 +37,7 @@ func runAndRecord(ctx context.Context, e *env, args []string) error {
 	if err != nil {
 		return err
 	}
-	c := insight.Command{Args: args, Stdin: e.stdin, Stdout: e.stdout, Stderr: e.stderr, Signals: true}
+	c := insight.Command{Args: args, Stdin: e.stdin, Stdout: e.stdout, Stderr: e.stderr, Signals: true, Starting: e.progress("Saving")}
 	if e.json {
 		c.Stdout = e.stderr
 	}

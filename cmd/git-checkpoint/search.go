@@ -20,28 +20,25 @@ names the first checkpoint that has each text. Identifiers come apart, so
 	examples: []string{"git checkpoint search token refresh", "git checkpoint search -n 3 TestLogin"},
 	group:    groupContext,
 	bind: func(fs *pflag.FlagSet) action {
-		limit := fs.IntP("max-count", "n", 20, "show at most this `number` of hits; 0 for all")
+		most := bindMaxCount(fs, 20)
 		return func(ctx context.Context, e *env, args []string) error {
-			if *limit < 0 {
-				return usageErrorf("bad count '%d': it cannot be negative", *limit)
-			}
 			w, err := e.workspace(ctx)
 			if err != nil {
 				return err
 			}
 			query := strings.Join(args, " ")
 			e.progress("Searching")
-			hits, err := insight.Search(ctx, w, query, *limit)
+			hits, err := insight.Search(ctx, w, query, most.limit())
 			if err != nil {
 				return err
 			}
-			return e.report(hits, func() {
+			return e.report(first(hits, *most), func() {
 				if len(hits) == 0 {
 					e.notef("Nothing matches '%s'", query)
 					return
 				}
 				e.page()
-				for _, hit := range hits {
+				for _, hit := range first(hits, *most) {
 					where := cmp.Or(hit.Checkpoint.Short(), "unsaved")
 					e.printf("%s %s %s\n", e.paint(yellow, where), e.paint(cyan, hit.Kind+":"), hit.Snippet)
 				}

@@ -78,11 +78,7 @@ func show(ctx context.Context, e *env, w *workspace.Workspace, cp refs.Checkpoin
 }
 
 func (e *env) printHeader(cp refs.Checkpoint, shown report.Shown) {
-	field := func(name, value string) {
-		if value != "" {
-			e.printf("%-9s %s\n", name+":", text.Line(value))
-		}
-	}
+	field := func(name, value string) { e.printField(name, text.Line(value)) }
 	e.printf("%s\n", e.paint(yellow, "checkpoint "+string(cp.ID)))
 	field("Date", fmt.Sprintf("%s (%s)", cp.Time.Local().Format("Mon Jan 2 15:04:05 2006 -0700"), e.ago(cp.Time)))
 	field("Kind", strings.TrimSpace(string(cp.Kind)+" "+cp.Agent))
@@ -114,6 +110,6 @@ func (e *env) printHeader(cp refs.Checkpoint, shown report.Shown) {
 		field("Left out", line)
 	}
 	if cp.Message != "" {
-		e.printf("\n    %s\n", strings.ReplaceAll(text.Printable(cp.Message), "\n", "\n    "))
+		e.printf("\n    %s\n", hanging(cp.Message, 4))
 	}
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -95,12 +93,8 @@ func runWatcher(ctx context.Context, e *env, opts watch.Options) error {
 	if opts.Mode == watch.Foreground && !e.quiet {
 		opts.Live = e.stderr
 	}
-	// Closing the terminal ends the watcher as Ctrl-C does, unless nohup said otherwise.
-	if !signal.Ignored(syscall.SIGHUP) {
-		var stop context.CancelFunc
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stop()
-	}
+	ctx, stop := untilHangUp(ctx)
+	defer stop()
 	err = watch.Run(ctx, w, opts)
 	if err != nil && ctx.Err() != nil {
 		// The failure of the last save matters more than the signal before it.

@@ -20,14 +20,26 @@ func Set(file, key, input string) error {
 	if err != nil {
 		return err
 	}
-	if s.Personal && filepath.Base(file) == projectName {
-		return advice.With(fmt.Errorf("the committed file cannot set '%s'", s.Key), "set it for this clone, or with --global")
-	}
-	var c Config
-	if err := s.Apply(&c, input); err != nil {
+	c, err := s.parse(input, filepath.Base(file) == projectName)
+	if err != nil {
 		return err
 	}
 	return edit(file, s.Key, func(d *document) string { return d.with(s.Key, s.field(&c).literal()) })
+}
+
+// Check returns the error for which [Set] would refuse input, in the committed
+// file or in another.
+func (s Setting) Check(input string, committed bool) error {
+	_, err := s.parse(input, committed)
+	return err
+}
+
+func (s Setting) parse(input string, committed bool) (c Config, err error) {
+	if s.Personal && committed {
+		return c, advice.With(fmt.Errorf("the committed file cannot set '%s'", s.Key), "set it for this clone, or with --global")
+	}
+	err = s.apply(&c, input)
+	return c, err
 }
 
 // Unset takes key out of file, if it is there.

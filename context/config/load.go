@@ -76,7 +76,7 @@ func (c *Config) loadFile(path string, scope Scope) error {
 		case s.Personal && scope == ScopeProject:
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s:%d: ignoring '%s', which a committed file cannot set", path, e.line, s.Key))
 		default:
-			if err := s.Apply(c, e.value); err != nil {
+			if err := s.apply(c, e.value); err != nil {
 				return doc.errorAt(e.line, err)
 			}
 			c.origins[s.Key] = scope
@@ -88,7 +88,7 @@ func (c *Config) loadFile(path string, scope Scope) error {
 func (c *Config) loadEnv() error {
 	for _, s := range Settings() {
 		if input := os.Getenv(s.Variable()); input != "" {
-			if err := s.Apply(c, input); err != nil {
+			if err := s.apply(c, input); err != nil {
 				return advice.With(fmt.Errorf("%s: %w", s.Variable(), err), "correct or unset that variable")
 			}
 			c.origins[s.Key] = ScopeEnv

@@ -168,8 +168,8 @@ func (s Setting) Variable() string {
 // Value returns what c holds for s, in the form that [Set] takes.
 func (s Setting) Value(c Config) string { return s.field(&c).String() }
 
-// Apply sets s in c alone, as a flag does.
-func (s Setting) Apply(c *Config, input string) error {
+// apply sets s in c alone, as a flag does.
+func (s Setting) apply(c *Config, input string) error {
 	if err := s.field(c).set(input); err != nil {
 		return fmt.Errorf("bad value '%s' for '%s': %w", text.Shorten(text.Line(input), 60), s.Key, err)
 	}

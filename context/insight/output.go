@@ -15,6 +15,7 @@ import (
 // output copies a command's streams to where they belong, and into one scanner.
 type output struct {
 	terminal bool // a stream that goes to a terminal is to be one too
+	heard    func([]byte)
 	pipes    []pipe
 	copying  sync.WaitGroup
 	ended    atomic.Bool
@@ -64,6 +65,9 @@ func (o *output) copy(to io.Writer, from *os.File) {
 		}
 		if err != nil && (ended || !errors.Is(err, os.ErrDeadlineExceeded)) {
 			return
+		}
+		if o.heard != nil && n > 0 {
+			o.heard(buffer[held : held+n])
 		}
 		if _, err := to.Write(buffer[held : held+n]); err != nil {
 			held += n

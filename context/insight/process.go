@@ -38,7 +38,10 @@ func (c Command) run(ctx context.Context) (ending, clue.Report, error) {
 
 	// Runners and compilers colour their output only for a terminal. Other programs
 	// might read keys from one, as pagers do, and nobody types at ours.
-	out := output{terminal: clue.IsCheck(shellLine(c.Args))}
+	out := output{terminal: clue.IsCheck(shellLine(c.Args)), heard: c.Heard}
+	if c.Starting != nil {
+		c.Starting()
+	}
 	var err error
 	if cmd.Stdout, err = out.pipe(c.Stdout); err == nil {
 		// One pipe keeps the order of two streams that go to the same place.

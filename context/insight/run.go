@@ -37,6 +37,10 @@ type Command struct {
 	// Signals passes this process's signals on to the command, which then decides
 	// when to end. Without it the command is ended when the context is.
 	Signals bool
+	// Starting is called before the command starts, and Heard before each piece of
+	// its output is passed on. Either may be nil.
+	Starting func()
+	Heard    func(output []byte)
 }
 
 // Outcome is how a command ended. A signal gives Run.Exit 128 plus its number.

@@ -27,7 +27,10 @@ type BisectOptions struct {
 	With    []string        // paths to bring along from the worktree: files are copied, folders linked
 	Fresh   bool            // reuse no recorded result
 	Output  io.Writer       // gets the command's; may be nil
-	Tried   func(Trial)     // may be nil
+	// These follow each trial, and may be nil. Heard is as in [insight.Command].
+	Trying func(git.ID)
+	Heard  func(output []byte)
+	Tried  func(Trial)
 }
 
 // Trial is one run of the command.
@@ -175,6 +178,9 @@ func verdictOf(exit int) Verdict {
 func (b *bisection) try(ctx context.Context, i int) (Verdict, error) {
 	state := b.states[i]
 	id := cmp.Or(state.ID, state.Base)
+	if b.Trying != nil {
+		b.Trying(id)
+	}
 	root, err := "", state.Supported()
 	if err == nil {
 		root, err = b.scratch.show(ctx, state.Snapshot)
@@ -187,7 +193,7 @@ func (b *bisection) try(ctx context.Context, i int) (Verdict, error) {
 		return "", fmt.Errorf("cannot lay out %s in a scratch worktree: %w", id.Short(), err)
 	}
 	outcome, err := insight.Execute(ctx, b.w, insight.Command{
-		Args: b.Command, Dir: dir, Env: append(git.CleanEnv(), "PWD="+dir), Stdout: b.Output, Stderr: b.Output,
+		Args: b.Command, Dir: dir, Env: append(git.CleanEnv(), "PWD="+dir), Stdout: b.Output, Stderr: b.Output, Heard: b.Heard,
 	})
 	run := outcome.Run
 	switch last := i == len(b.states)-1; {

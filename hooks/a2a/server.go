@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -49,10 +50,24 @@ type Server struct {
 	handler  http.Handler
 }
 
+const addressHint = "choose an address with --listen <host>:<port>; port 0 takes any that is free"
+
+// Check refuses options that could work on no machine.
+func (o Options) Check() error {
+	if u, err := url.Parse(o.URL); o.URL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		return advice.With(fmt.Errorf("bad URL '%s'", o.URL), "give one such as https://agents.example.com/checkpoint")
+	}
+	_, port, _ := net.SplitHostPort(withHost(o.Address))
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return advice.With(fmt.Errorf("bad address '%s'", o.Address), addressHint)
+	}
+	return nil
+}
+
 // Listen opens a server's port. Serve must follow.
 func Listen(w *workspace.Workspace, opts Options) (*Server, error) {
-	if u, err := url.Parse(opts.URL); opts.URL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		return nil, advice.With(fmt.Errorf("bad URL '%s'", opts.URL), "give one such as https://agents.example.com/checkpoint")
+	if err := opts.Check(); err != nil {
+		return nil, err
 	}
 	token, tokenFile, err := loadToken(w.Store().Dir)
 	if err != nil {
@@ -67,8 +82,7 @@ func Listen(w *workspace.Workspace, opts Options) (*Server, error) {
 		if cause, ok := errors.AsType[*net.OpError](err); ok {
 			err = cause.Err
 		}
-		return nil, advice.With(fmt.Errorf("cannot listen on '%s': %w", opts.Address, err),
-			"choose an address with --listen <host>:<port>; port 0 takes any that is free")
+		return nil, advice.With(fmt.Errorf("cannot listen on '%s': %w", opts.Address, err), addressHint)
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/{$}", requireToken(token, http.MaxBytesHandler(rpc, maxRequest)))
