@@ -38,18 +38,25 @@ func (s *Store) CheckOut(ctx context.Context, dir string, from, to Snapshot, spe
 	if err != nil {
 		return done, err
 	}
-	for _, path := range slices.Sorted(maps.Keys(after)) {
-		was := cmp.Or(before[path], &nestedRepo{})
-		site, err := p.nestedSite(was, after[path])
+	either := map[string]*nestedRepo{}
+	maps.Copy(either, before)
+	maps.Copy(either, after)
+	for _, path := range slices.Sorted(maps.Keys(either)) {
+		was, now := cmp.Or(before[path], &nestedRepo{}), cmp.Or(after[path], &nestedRepo{path: path})
+		site, err := p.nestedSite(was, now)
 		if err != nil {
-			if site, err = p.uncommittedSite(was, after[path]); err != nil {
+			if site, err = p.uncommittedSite(was, now); err != nil {
 				return done, err
 			}
-			if p.wanted(path) {
+			if after[path] != nil && p.wanted(path) {
 				p.left[path+"/"] = ReasonPartly
 			}
 		}
-		p.sites = append(p.sites, site)
+		if after[path] == nil { // it goes first, since other files may take its place
+			p.sites = slices.Insert(p.sites, 0, site)
+		} else {
+			p.sites = append(p.sites, site)
+		}
 	}
 	for _, site := range p.sites {
 		if err := site.checkOut(p, dir, from.Raw); err != nil {

@@ -88,6 +88,7 @@ func changeAgents(fs *pflag.FlagSet, adding bool) action {
 		if adding {
 			change = agent.Add
 		}
+		e.progress("Changing the settings")
 		var reports []agentReportJSON
 		for _, a := range agents {
 			report, err := change(ctx, scope, a)

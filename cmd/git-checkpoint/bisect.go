@@ -38,7 +38,7 @@ now: a file is copied, and a folder is linked, so the command can write in it.`,
 		fs.StringArrayVar(&opts.With, "with", nil, "bring this `path` along; may be repeated")
 		fs.BoolVar(&opts.Fresh, "fresh", false, "reuse no recorded result")
 		return func(ctx context.Context, e *env, args []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Reading checkpoints")
 			if err == nil {
 				opts.With, err = e.paths(w, opts.With)
 			}
@@ -59,8 +59,8 @@ now: a file is copied, and a folder is linked, so the command can write in it.`,
 type bisectedJSON struct {
 	*report.Checkpoint                        // the first bad one
 	By                 timeline.Author        `json:"by"`
-	Good               git.ID                 `json:"good"` // a checkpoint, or the commit below the oldest
-	Skipped            []git.ID               `json:"skipped"`
+	Good               git.ID                 `json:"good"`     // a checkpoint, or the commit below the oldest
+	Suspects           []git.ID               `json:"suspects"` // skipped, so they may be the first bad one
 	Files              []workspace.FileChange `json:"files"`
 	Trials             []timeline.Trial       `json:"trials"`
 }
@@ -78,7 +78,6 @@ func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.B
 	name := func(id git.ID) string { return cmp.Or(id.Short(), "no files") }
 	opts.Trying, opts.Heard = func(id git.ID) { e.progress("Trying " + name(id)) }, e.giveWay
 	opts.Tried = func(t timeline.Trial) { e.notef("Tried %s: %s", name(t.Checkpoint), t.Verdict) }
-	e.progress("Reading checkpoints")
 	found, err := timeline.Bisect(ctx, w, opts)
 	if err != nil {
 		return err

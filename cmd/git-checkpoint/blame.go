@@ -23,7 +23,7 @@ whose turn was under way then.`,
 	examples: []string{"git checkpoint blame src/resolver.go"},
 	group:    groupCheckpoints,
 	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
-		w, err := e.workspace(ctx)
+		w, err := e.begin(ctx, "Blaming")
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,6 @@ whose turn was under way then.`,
 		if err != nil {
 			return err
 		}
-		e.progress("Blaming")
 		lines, err := timeline.Blame(ctx, w, paths[0])
 		if err != nil {
 			return err

@@ -22,7 +22,7 @@ your files stay as they are. The default is the latest checkpoint.`,
 	bind: func(fs *pflag.FlagSet) action {
 		message := fs.StringP("message", "m", "", "the commit's `text`, instead of the checkpoint's message")
 		return func(ctx context.Context, e *env, args []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Making the branch")
 			if err != nil {
 				return err
 			}
@@ -30,7 +30,6 @@ your files stay as they are. The default is the latest checkpoint.`,
 			if err != nil {
 				return err
 			}
-			e.progress("Making the branch")
 			commit, err := timeline.Branch(ctx, w, args[0], cp, *message)
 			if err != nil {
 				return err

@@ -27,7 +27,7 @@ func explainCmd() command {
 }
 
 func explainContext(ctx context.Context, e *env, _ []string) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Reading the context")
 	if err != nil {
 		return err
 	}

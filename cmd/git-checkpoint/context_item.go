@@ -26,7 +26,7 @@ func todoCommand(name, summary, did string, status memory.Status, aliases ...str
 		examples: []string{"git checkpoint context " + name + " kq3v"},
 		complete: completeItems("todo"),
 		bind: noFlags(func(ctx context.Context, e *env, args []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Recording")
 			if err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ var contextConfirmCmd = command{
 	examples: []string{"git checkpoint context confirm kq3v"},
 	complete: completeItems("guess"),
 	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
-		w, err := e.workspace(ctx)
+		w, err := e.begin(ctx, "Recording")
 		if err != nil {
 			return err
 		}
@@ -81,7 +81,7 @@ still hold it; 'git checkpoint purge --text' takes a text out of those.`,
 
 func removeItem(ctx context.Context, e *env, args []string) error {
 	var removed memory.Found
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Recording")
 	if err == nil {
 		removed, err = w.Forget(ctx, args[0])
 	} else if errors.Is(err, git.ErrNotRepository) {

@@ -130,6 +130,7 @@ func (r recorder) run(ctx context.Context, e *env, args []string) error {
 			return err
 		}
 	}
+	e.progress("Recording")
 	stored := memory.Found{Kind: r.kind, Text: e.asStored(w, said)}
 	err = w.UpdateContext(ctx, func(c *memory.Context) error {
 		stored.ID = r.store(c, w.ActiveTask(), stored.Text)

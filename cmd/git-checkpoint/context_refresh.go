@@ -31,13 +31,11 @@ fails, the refresh goes on without it.`,
 }
 
 func refreshContext(ctx context.Context, e *env, dryRun bool) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Reading the project")
 	if err != nil {
 		return err
 	}
-	stop := e.progress("Reading the project")
 	result, err := learn.Refresh(ctx, w, learn.Options{DryRun: dryRun})
-	stop()
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ stays visible as superseded. This accepts every winner, and prints what it
 drops. To have a superseded value instead, set it again.`,
 	examples: []string{"git checkpoint context settle"},
 	bind: noFlags(func(ctx context.Context, e *env, _ []string) error {
-		w, err := e.workspace(ctx)
+		w, err := e.begin(ctx, "Recording")
 		if err != nil {
 			return err
 		}
@@ -26,7 +26,11 @@ drops. To have a superseded value instead, set it again.`,
 			for _, lost := range dropped {
 				e.printf("%s: %s\n", text.Line(lost.Of+" "+lost.ID), hanging(lost.Text, 2))
 			}
-			e.notef("Dropped %s", plural(len(dropped), "superseded value"))
+			if len(dropped) == 0 {
+				e.notef("Nothing to settle")
+			} else {
+				e.notef("Dropped %s", plural(len(dropped), "superseded value"))
+			}
 		})
 	}),
 }

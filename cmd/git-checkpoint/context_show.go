@@ -22,7 +22,7 @@ context.yaml, and 'task' names that task.`,
 	bind: func(fs *pflag.FlagSet) action {
 		asYAML := fs.Bool("yaml", false, "print context.yaml, with every task and all that is archived")
 		return func(ctx context.Context, e *env, _ []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Reading the context")
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,7 @@ Each file gets one marked block, and all else in it stays as it is. A tracked
 file is left alone unless 'tools.shared' is set.`,
 	examples: []string{"git checkpoint context write"},
 	bind: noFlags(func(ctx context.Context, e *env, _ []string) error {
-		w, err := e.workspace(ctx)
+		w, err := e.begin(ctx, "Writing the tool files")
 		if err != nil {
 			return err
 		}

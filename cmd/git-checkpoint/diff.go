@@ -34,7 +34,7 @@ are not tracked yet.`,
 			if *ofContext && (*stat || *names || len(e.afterDash) > 0) {
 				return usageErrorf("'--context' cannot be used with paths, '--stat' or '--name-only'")
 			}
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Comparing")
 			if err != nil {
 				return err
 			}
@@ -77,11 +77,9 @@ func diffFiles(ctx context.Context, e *env, w *workspace.Workspace, from, to ref
 		return false, err
 	}
 	if to.ID == "" {
-		e.progress("Reading the files")
 		if to.Snapshot, err = w.Capture(ctx); err != nil {
 			return false, err
 		}
-		e.endProgress()
 		e.warnSkipped(to.Skipped)
 	}
 	var patch strings.Builder

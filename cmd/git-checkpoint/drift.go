@@ -24,11 +24,10 @@ It changes nothing.`,
 	bind: func(fs *pflag.FlagSet) action {
 		exitCode := fs.Bool("exit-code", false, "exit with 1 if the branch or a file differs")
 		return func(ctx context.Context, e *env, args []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Comparing")
 			if err != nil {
 				return err
 			}
-			e.progress("Comparing")
 			d, err := insight.Drift(ctx, backup.Hot(w), cmp.Or(args...))
 			if err != nil {
 				return err

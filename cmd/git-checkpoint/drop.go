@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/report"
 	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
@@ -20,15 +19,12 @@ secret, use 'purge'.`,
 	examples: []string{"git checkpoint drop latest~2"},
 	group:    groupCheckpoints,
 	bind: noFlags(func(ctx context.Context, e *env, names []string) error {
-		w, err := e.workspace(ctx)
+		w, err := e.begin(ctx, "Dropping")
 		if err != nil {
 			return err
 		}
 		var dropped []refs.Checkpoint
 		for _, name := range names {
-			if strings.TrimSpace(name) == "" {
-				return usageErrorf("an empty string names no checkpoint")
-			}
 			cp, err := e.checkpoint(ctx, w, name)
 			if err != nil {
 				return err
@@ -37,7 +33,6 @@ secret, use 'purge'.`,
 				dropped = append(dropped, cp)
 			}
 		}
-		e.progress("Dropping")
 		if err := w.Drop(ctx, dropped...); err != nil {
 			return err
 		}

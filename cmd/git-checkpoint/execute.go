@@ -61,6 +61,7 @@ func (e *env) parse(args []string) (action, []string, error) {
 	fs, run := c.flags()
 	fs.AddFlagSet(e.commonFlags(!c.noJSON))
 	if err := fs.Parse(args); errors.Is(err, pflag.ErrHelp) {
+		e.json = askedJSON
 		return help, nil, nil
 	} else if err != nil {
 		e.json = askedJSON
@@ -143,6 +144,12 @@ func (e *env) checkArguments(c *command, fs *pflag.FlagSet) ([]string, error) {
 			return nil, advice.With(err, "put quotes around a message that has spaces")
 		}
 		return nil, err
+	}
+	// An unset variable in a script must not come to mean the latest.
+	for i, arg := range args {
+		if before[min(i, len(before)-1)].name == "checkpoint" && strings.TrimSpace(arg) == "" {
+			return nil, usageErrorf("an empty string names no checkpoint")
+		}
 	}
 	return args, checkCount(e.afterDash, after)
 }

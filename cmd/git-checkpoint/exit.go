@@ -47,6 +47,10 @@ type errorJSON struct {
 	Hints []string `json:"hints"`
 }
 
+func toErrorJSON(err error) *errorJSON {
+	return &errorJSON{text.Printable(err.Error()), orEmpty(advice.Of(err))}
+}
+
 // finish prints a command's error, once, and returns the exit status.
 func (e *env) finish(ctx context.Context, err error) int {
 	e.endProgress()
@@ -78,7 +82,7 @@ func (e *env) fail(status int, err error) int {
 	e.say(red, "error: ", err.Error())
 	e.hints(err)
 	if e.json && !e.reported {
-		_ = e.printJSON(errorJSON{text.Printable(err.Error()), orEmpty(advice.Of(err))}) // the status says it failed
+		_ = e.printJSON(toErrorJSON(err)) // the status says it failed
 	}
 	return status
 }

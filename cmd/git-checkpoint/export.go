@@ -19,11 +19,10 @@ encrypted.`,
 		if args[0] == "" || args[0] == "-" {
 			return usageErrorf("name the file to write")
 		}
-		w, err := e.workspace(ctx)
+		w, err := e.begin(ctx, "Exporting")
 		if err != nil {
 			return err
 		}
-		e.progress("Exporting")
 		unsaved, _ := timeline.Unsaved(ctx, w) // it is only for a warning
 		done, err := timeline.Export(ctx, w, args[0])
 		if err != nil {

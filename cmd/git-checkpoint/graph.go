@@ -11,6 +11,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/insight"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
 
 var graphCmd = command{
@@ -32,10 +33,10 @@ JavaScript, TypeScript and Rust.`,
 
 func graph(ctx context.Context, e *env, args []string, format string) error {
 	if !slices.Contains([]string{"text", "dot", "json"}, format) {
-		return usageErrorf("unknown format '%s': choose text, dot or json", format)
+		return advice.With(usageErrorf("unknown format '%s'", format), "choose one of text, dot, json")
 	}
 	e.json = e.json || format == "json"
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Reading the files")
 	if err != nil {
 		return err
 	}
@@ -43,12 +44,7 @@ func graph(ctx context.Context, e *env, args []string, format string) error {
 	if err != nil {
 		return err
 	}
-	path := cmp.Or(paths...)
-	if len(args) > 0 {
-		path = cmp.Or(path, ".")
-	}
-	e.progress("Reading the files")
-	g, err := insight.Graph(ctx, backup.Hot(w), path)
+	g, err := insight.Graph(ctx, backup.Hot(w), cmp.Or(paths...))
 	if err != nil {
 		return err
 	}

@@ -54,11 +54,10 @@ Without a checkpoint it describes the work as it stands. Files written with
 }
 
 func handoff(ctx context.Context, e *env, opts workspace.HandoffOptions, raw bool, output, dir string) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Writing the brief")
 	if err != nil {
 		return err
 	}
-	e.progress("Writing the brief")
 	if opts.Checkpoint == "" {
 		conversation.CatchUp(ctx, w)
 	}
@@ -73,13 +72,13 @@ func handoff(ctx context.Context, e *env, opts workspace.HandoffOptions, raw boo
 		if err := w.WriteBrief(ctx, b, output); err != nil {
 			return err
 		}
-		e.notef("Wrote %s", showPath(output))
+		e.notef("Wrote '%s'", showPath(output))
 	}
 	if dir != "" {
 		if err := w.WriteBriefSections(ctx, b, dir); err != nil {
 			return err
 		}
-		e.notef("Wrote %s in %s", plural(len(b.Sections), "file"), showPath(dir))
+		e.notef("Wrote %s into '%s'", plural(len(b.Sections), "file"), showPath(dir))
 	}
 	return e.report(b, func() {
 		switch {

@@ -26,11 +26,10 @@ The source is not changed, and importing it again adds nothing.`,
 		if args[0] == "" {
 			return usageErrorf("an empty string is not a path")
 		}
-		w, err := e.workspace(ctx)
+		w, err := e.begin(ctx, "Importing")
 		if err != nil {
 			return err
 		}
-		e.progress("Importing")
 		done, err := importer.Import(ctx, w, args[0])
 		if err != nil {
 			return err

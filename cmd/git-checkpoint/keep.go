@@ -2,13 +2,16 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/report"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/backup"
+	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
 var keepCmd = command{
@@ -25,7 +28,7 @@ var keepCmd = command{
 			if *release && name != "" {
 				return usageErrorf("'--release' takes no new name")
 			}
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Recording")
 			if err != nil {
 				return err
 			}
@@ -33,24 +36,41 @@ var keepCmd = command{
 			if err != nil {
 				return err
 			}
-			done := "Kept " + e.mention(cp)
-			if name != "" {
-				done += " as '" + text.Line(name) + "'"
-			}
-			if *release {
-				done, err = "Released "+e.mention(cp), w.Record(ctx, cp.ID, (*memory.Record).Release)
-			} else {
-				err = w.Keep(ctx, cp, name)
-			}
-			if err != nil {
-				return err
-			}
-			backup.Kick(ctx, w, false)
-			ledger, err := w.Ledger(ctx)
-			if err != nil {
-				return err
-			}
-			return e.report(report.OfListed(cp, ledger[cp.ID]), func() { e.notef("%s", done) })
+			return keep(ctx, e, w, cp, name, *release)
 		}
 	},
+}
+
+func keep(ctx context.Context, e *env, w *workspace.Workspace, cp refs.Checkpoint, name string, release bool) error {
+	before, err := w.Ledger(ctx)
+	if err == nil && release {
+		err = w.Record(ctx, cp.ID, (*memory.Record).Release)
+	} else if err == nil {
+		err = w.Keep(ctx, cp, name)
+	}
+	if err != nil {
+		return err
+	}
+	backup.Kick(ctx, w, false)
+	after, err := w.Ledger(ctx)
+	if err != nil {
+		return err
+	}
+	return e.report(report.OfListed(cp, after[cp.ID]), func() {
+		switch {
+		case release && !before[cp.ID].Kept:
+			e.notef("Nothing to release: %s is not kept", e.mention(cp))
+		case release:
+			e.notef("Released %s", e.mention(cp))
+		case name == "":
+			e.notef("Kept %s", e.mention(cp))
+		default:
+			e.notef("Kept %s as '%s'", e.mention(cp), text.Line(name))
+		}
+		for _, old := range before[cp.ID].Names {
+			if !release && !slices.Contains(after[cp.ID].Names, old) {
+				e.warnf("it is no longer called '%s'", text.Line(old))
+			}
+		}
+	})
 }

@@ -36,14 +36,13 @@ With paths, it shows those in which one of the paths changed.`,
 }
 
 func list(ctx context.Context, e *env, opts workspace.ListOptions) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Reading checkpoints")
 	if err != nil {
 		return err
 	}
 	if opts.Paths, err = e.paths(w, e.afterDash); err != nil {
 		return err
 	}
-	e.progress("Reading checkpoints")
 	checkpoints, err := w.List(ctx, opts)
 	if err != nil {
 		return err

@@ -52,7 +52,7 @@ func (f *noteFlags) options() (opts workspace.NoteOptions, err error) {
 		opts.Scope = workspace.ScopeTask
 	}
 	if opts.Type, err = memory.ParseType(f.kind); err != nil {
-		err = usageErrorf("%v; choose one of %s", err, strings.Join(memory.NoteTypes(), ", "))
+		err = advice.With(usageError{err}, "choose one of %s", strings.Join(memory.NoteTypes(), ", "))
 	}
 	return opts, err
 }
@@ -94,6 +94,7 @@ var noteAddCmd = command{
 			if err != nil {
 				return err
 			}
+			e.progress("Recording")
 			added := workspace.ScopedNote{Note: memory.Note{Type: opts.Type}, Scope: cmp.Or(opts.Scope, workspace.ScopeProject)}
 			if w == nil {
 				added.Note, err = workspace.AddGlobalNote(ctx, said, opts.Type)

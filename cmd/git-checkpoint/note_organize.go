@@ -22,11 +22,10 @@ Nothing is deleted: 'note search' and 'note list --all' find it all.`,
 	bind: func(fs *pflag.FlagSet) action {
 		dryRun := fs.BoolP("dry-run", "n", false, "say what would be done, and change nothing")
 		return func(ctx context.Context, e *env, _ []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Organizing")
 			if err != nil {
 				return err
 			}
-			e.progress("Organizing")
 			steps, err := w.OrganizeNotes(ctx, *dryRun)
 			if err != nil {
 				return err

@@ -45,7 +45,7 @@ var unpinCmd = command{
 }
 
 func changePin(ctx context.Context, e *env, path, did string, change func(*workspace.Workspace, *memory.Pin) error) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Recording")
 	if err != nil {
 		return err
 	}
@@ -53,9 +53,9 @@ func changePin(ctx context.Context, e *env, path, did string, change func(*works
 	if err != nil {
 		return err
 	}
-	pin := memory.Pin{Path: strings.Join(paths, "")}
+	pin := memory.Pin{Path: paths[0]}
 	if err := change(w, &pin); err != nil {
 		return err
 	}
-	return e.report(pin, func() { e.notef("%s %s", did, showPath(pin.Path)) })
+	return e.report(pin, func() { e.notef("%s '%s'", did, showPath(pin.Path)) })
 }

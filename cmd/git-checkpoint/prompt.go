@@ -59,6 +59,7 @@ func (e *env) choose(ctx context.Context, question string, options []string) (in
 	if !e.interactive() {
 		return 0, errNoTerminal
 	}
+	e.endProgress()
 	e.say(plain, "", question)
 	for i, option := range options {
 		e.say(cyan, fmt.Sprintf("%4d  ", i+1), option)

@@ -40,11 +40,10 @@ type prunedJSON struct {
 }
 
 func prune(ctx context.Context, e *env, opts workspace.PruneOptions) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Pruning")
 	if err != nil {
 		return err
 	}
-	e.progress("Pruning")
 	pruned, err := w.Prune(ctx, opts)
 	if err != nil {
 		return err
@@ -54,7 +53,7 @@ func prune(ctx context.Context, e *env, opts workspace.PruneOptions) error {
 	}
 	return e.report(prunedJSON{report.OfEach(pruned.Dropped), pruned.Remaining, opts.DryRun}, func() {
 		if len(pruned.Dropped) == 0 {
-			e.notef("Nothing to prune among %s", plural(pruned.Remaining, "checkpoint"))
+			e.notef("Nothing to prune")
 			return
 		}
 		verb, here := "Pruned", w.Store().Here()

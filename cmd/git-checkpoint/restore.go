@@ -46,9 +46,6 @@ it asks which. In an empty folder it leads to 'resume'.`,
 			if fs.Changed("to") && opts.To == "" {
 				return usageErrorf("'--to' needs a folder")
 			}
-			if len(args) == 1 && strings.TrimSpace(args[0]) == "" {
-				return usageErrorf("an empty string names no checkpoint")
-			}
 			return restore(ctx, e, args, opts)
 		}
 	},
@@ -100,6 +97,7 @@ func pickCheckpoint(ctx context.Context, e *env, w *workspace.Workspace, paths [
 		return refs.Checkpoint{}, advice.With(usageErrorf("name the checkpoint to restore"),
 			"'git checkpoint list' shows them, and 'latest' is the newest")
 	}
+	e.progress("Comparing")
 	recent, err := w.List(ctx, workspace.ListOptions{Limit: 15, Paths: paths})
 	if err != nil {
 		return refs.Checkpoint{}, err

@@ -31,9 +31,6 @@ and the next brief says what was reverted and why.`,
 		fs.BoolVar(&opts.Markers, "merge", false, "write conflict markers where later edits overlap")
 		fs.BoolVarP(&opts.DryRun, "dry-run", "n", false, "show what would change")
 		return func(ctx context.Context, e *env, args []string) error {
-			if strings.TrimSpace(args[0]) == "" {
-				return usageErrorf("an empty string names no checkpoint")
-			}
 			w, err := e.workspace(ctx)
 			if err != nil {
 				return err
@@ -48,8 +45,8 @@ and the next brief says what was reverted and why.`,
 
 type revertedJSON struct {
 	report.Restore
-	Conflicts []string `json:"conflicts"`
-	Error     string   `json:"error,omitempty"`
+	Conflicts  []string `json:"conflicts"`
+	*errorJSON          // if they stopped it
 }
 
 func (e *env) revert(ctx context.Context, w *workspace.Workspace, name string, opts timeline.RevertOptions) error {
@@ -59,10 +56,11 @@ func (e *env) revert(ctx context.Context, w *workspace.Workspace, name string, o
 	if err != nil && !errors.Is(err, timeline.ErrConflict) {
 		return err
 	} else if err != nil {
-		result.Error = err.Error()
-		_ = e.report(result, func() { e.printConflicts(r.Conflicts) }) // err says more
-		return advice.With(fmt.Errorf("%w in %s, so nothing was changed", err, showPaths(r.Conflicts)),
+		err = advice.With(fmt.Errorf("%w in %s, so nothing was changed", err, showPaths(r.Conflicts)),
 			"'--merge' reverts it with conflict markers; 'git checkpoint restore' also takes back the later edits")
+		result.errorJSON = toErrorJSON(err)
+		_ = e.report(result, func() { e.printConflicts(r.Conflicts) }) // err says more
+		return err
 	}
 	if r.Changed && len(r.Includes) > 0 {
 		e.warnf("that step includes %s; the revert takes back those changes to the files too", strings.Join(r.Includes, ", and "))

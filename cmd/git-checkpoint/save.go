@@ -38,11 +38,10 @@ that is there. One that you save with a message is never pruned.`,
 }
 
 func save(ctx context.Context, e *env, opts workspace.SaveOptions) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Saving")
 	if err != nil {
 		return err
 	}
-	e.progress("Saving")
 	saved, err := backup.Save(ctx, w, opts)
 	if err != nil {
 		return err

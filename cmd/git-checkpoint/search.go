@@ -22,12 +22,11 @@ names the first checkpoint that has each text. Identifiers come apart, so
 	bind: func(fs *pflag.FlagSet) action {
 		most := bindMaxCount(fs, 20)
 		return func(ctx context.Context, e *env, args []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Searching")
 			if err != nil {
 				return err
 			}
 			query := strings.Join(args, " ")
-			e.progress("Searching")
 			hits, err := insight.Search(ctx, w, query, most.limit())
 			if err != nil {
 				return err

@@ -61,7 +61,7 @@ func bindServiceInstall(fs *pflag.FlagSet) action {
 			return err
 		}
 		return e.report(installed, func() {
-			e.notef("Installed %s; %s runs the watcher now and at every login", showPath(installed.Path), installed.Manager)
+			e.notef("Installed '%s'; %s runs the watcher now and at every login", showPath(installed.Path), installed.Manager)
 		})
 	}
 }

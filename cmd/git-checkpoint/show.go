@@ -26,7 +26,7 @@ one before it, and what it left out. The default is the latest.`,
 		patch := fs.BoolP("patch", "p", false, "show the changed lines too")
 		onlyContext := fs.Bool("context", false, "print its context.yaml instead")
 		return func(ctx context.Context, e *env, args []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Reading the checkpoint")
 			if err != nil {
 				return err
 			}
@@ -58,7 +58,6 @@ func show(ctx context.Context, e *env, w *workspace.Workspace, cp refs.Checkpoin
 	if patch && e.json {
 		opts.Patch, opts.Flags = &lines, e.diffFlags()
 	}
-	e.progress("Reading the checkpoint")
 	shown, err := report.Show(ctx, w, cp, opts)
 	if err != nil {
 		return err

@@ -24,11 +24,10 @@ type stopJSON struct {
 }
 
 func stopWatcher(ctx context.Context, e *env, _ []string) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Waiting for the watcher to finish")
 	if err != nil {
 		return err
 	}
-	e.progress("Waiting for the watcher to finish")
 	asked := time.Now()
 	stopped, err := watch.Stop(ctx, w)
 	if err != nil {

@@ -51,7 +51,7 @@ var taskSwitchCmd = command{
 }
 
 func switchTask(ctx context.Context, e *env, did string, move func(*workspace.Workspace) error) error {
-	w, err := e.workspace(ctx)
+	w, err := e.begin(ctx, "Switching tasks")
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ task's notes and todos are kept, and come back with 'task switch'.`,
 	examples: []string{"git checkpoint task end"},
 	complete: map[string]completer{"task": completeTasks},
 	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
-		w, err := e.workspace(ctx)
+		w, err := e.begin(ctx, "Ending the task")
 		if err != nil {
 			return err
 		}

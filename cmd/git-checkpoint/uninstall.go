@@ -26,7 +26,7 @@ and the destination is never touched.`,
 		purge := fs.Bool("purge", false, "also delete this clone's checkpoints, context and settings")
 		yes := fs.BoolP("yes", "y", false, "delete them even if they exist only here")
 		return func(ctx context.Context, e *env, _ []string) error {
-			w, err := e.workspace(ctx)
+			w, err := e.begin(ctx, "Checking what exists only here")
 			if err == nil && *purge && !*yes {
 				err = confirmLoss(ctx, e, w)
 			}

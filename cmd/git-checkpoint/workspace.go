@@ -27,6 +27,12 @@ func (e *env) workspace(ctx context.Context) (*workspace.Workspace, error) {
 	return e.adopt(w), nil
 }
 
+// begin is workspace for a command that asks nothing, and shows step if it is slow.
+func (e *env) begin(ctx context.Context, step string) (*workspace.Workspace, error) {
+	e.progress(step)
+	return e.workspace(ctx)
+}
+
 // adopt has a workspace's warnings printed, each once.
 func (e *env) adopt(w *workspace.Workspace) *workspace.Workspace {
 	e.opened = w

@@ -18,7 +18,7 @@ import (
 
 // Exported describes a bundle that Export wrote.
 type Exported struct {
-	File        string   `json:"file"`
+	File        string   `json:"path"`
 	Checkpoints int      `json:"checkpoints"`
 	Bytes       int64    `json:"bytes"`
 	Needs       []git.ID `json:"needs"` // commits that its reader must have: where a shallow clone ends

@@ -46,7 +46,7 @@ type Hook struct {
 	Name  string `json:"name"`
 	State State  `json:"state"`
 	// File is where the hook is, or where Line belongs.
-	File string `json:"file"`
+	File string `json:"path"`
 	// Line is what the user adds to File when the state is Manual.
 	Line string `json:"line,omitempty"`
 	// Manager names a program that rewrites File now and then, dropping our block.
