@@ -66,4 +66,9 @@ func TestA2A(t *testing.T) {
 	if weak.status != 1 || !strings.Contains(weak.stderr, "at least 16") {
 		t.Errorf("a short token gave %+v", weak)
 	}
+	if server.Process.Signal(os.Interrupt) == nil { // Windows cannot send it
+		if _ = server.Wait(); !server.ProcessState.Exited() {
+			t.Errorf("an interrupt did not end it in order: %v", server.ProcessState)
+		}
+	}
 }

@@ -225,3 +225,18 @@ func FuzzAutoCheckpoint(f *testing.F) {
 }
 func FuzzInfiniteContext(f *testing.F) { fuzzReader(f, infSnapshot, (*source).readInfFile) }
 func FuzzMarkdown(f *testing.F)        { fuzzReader(f, skillFile, (*source).readMarkdown) }
+
+func TestADatabaseGivesDecisionsWithTheirReasonsAndPins(t *testing.T) {
+	var s source
+	if err := s.read(filepath.Join("testdata", "state.db")); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, f := range s.facts {
+		got = append(got, fmt.Sprintf("%s %s: %s, %d", f.kind, f.text, f.why, f.time.Year()))
+	}
+	want := []string{"decision Use SQLite: One file (instead of Postgres) (impact: storage), 2020", "pin cart.py: the core, 2020"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -352,3 +352,22 @@ func FuzzRecords(f *testing.F) {
 		}
 	})
 }
+
+func TestClaudesCompactionsTitlesAndFailedCommands(t *testing.T) {
+	run := func(id, command, result string) string {
+		return `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"` + id + `","name":"Bash","input":{"command":"` + command + `"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"` + id + `",` + result + "}\n"
+	}
+	d := extract(t, `{"type":"user","message":{"content":"Implement the following plan: Retry twice"}}
+{"type":"ai-title","aiTitle":"Retries"}
+{"type":"system","subtype":"compact_boundary"}
+{"type":"user","isCompactSummary":true,"message":{"content":"This session is being continued.\nSummary:\nThe loop works."}}
+{"type":"assistant","message":{"model":"<synthetic>","content":"No response requested."}}
+`+run("1", "make", `"is_error":true,"content":"Exit code 2\nno rule"}]}`)+
+		run("2", "go vet", `"is_error":true,"content":"The user refused"}]}`)+
+		run("3", "go test", `"content":""}]},"toolUseResult":{"interrupted":true}`))
+	got := fmt.Sprintf("%s|%s|%d|%s|%d|%s|%d", d.Title, d.Plan, d.Compactions, d.Summary, d.Turns, d.LastReply(), len(d.Checks))
+	if want := "Retries|Retry twice|1|The loop works.|1||1"; got != want || d.Checks[0].Exit != 2 {
+		t.Errorf("got %s with %+v, want %s", got, d.Checks, want)
+	}
+}

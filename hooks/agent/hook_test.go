@@ -103,3 +103,21 @@ func TestAHookThatIsAskedToStopStillSaves(t *testing.T) {
 	claude.Hook(ctx, in, io.Discard)
 	p.wantSaved()
 }
+
+func TestANewAgentNeedsNothingButItsOwnFile(t *testing.T) {
+	p := newProject(t)
+	other := *claude
+	other.Name = "newcomer"
+	path := filepath.Join(t.TempDir(), "talk.jsonl")
+	fire := func(name, session, transcript string) string {
+		var answer strings.Builder
+		event := fmt.Sprintf(`{"hook_event_name":%q,"session_id":%q,"cwd":%q,"transcript_path":%q}`, name, session, p.repo.Root, transcript)
+		other.Hook(t.Context(), strings.NewReader(event), &answer)
+		return answer.String()
+	}
+	fire("SessionStart", "first", path)
+	p.check(os.WriteFile(path, []byte(`{"type":"user","message":{"content":"Add retries"}}`+"\n"), 0o644))
+	if brief := fire("SessionStart", "second", ""); !strings.Contains(brief, "Add retries") {
+		t.Errorf("the brief lacks what its last conversation said:\n%s", brief)
+	}
+}
