@@ -1,8 +1,6 @@
 package refs
 
 import (
-	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -104,35 +102,4 @@ func (m *merger) nested(path string, sides ...*nestedRepo) (*nestedRepo, []strin
 		merged.files = append(merged.files, change.After())
 	}
 	return merged, conflicts, err
-}
-
-// writeExtra returns the Extra tree of LFS content and nested repositories.
-func (x *session) writeExtra(entries []git.Entry, repos map[string]*nestedRepo) (git.ID, error) {
-	var manifest []manifestEntry
-	for _, n := range slices.SortedFunc(maps.Values(repos), func(a, b *nestedRepo) int { return cmp.Compare(a.path, b.path) }) {
-		listed := manifestEntry{Path: git.Quote(n.path), Head: n.head}
-		for _, e := range n.files {
-			if e.Mode == 0 {
-				listed.Deleted = append(listed.Deleted, git.Quote(e.Path))
-			} else {
-				entries = append(entries, git.Entry{Path: nestedFolder + "/" + e.Path, Mode: e.Mode, ID: e.ID})
-			}
-		}
-		manifest = append(manifest, listed)
-	}
-	if manifest != nil {
-		data, err := json.MarshalIndent(manifest, "", "  ")
-		if err != nil {
-			return "", err
-		}
-		blob, err := x.batch.Put("blob", append(data, '\n'))
-		if err != nil {
-			return "", err
-		}
-		entries = append(entries, git.Entry{Path: nestedManifest, Mode: git.ModeFile, ID: blob})
-	}
-	if len(entries) == 0 {
-		return "", nil
-	}
-	return x.rewrite("", entries...)
 }

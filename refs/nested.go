@@ -2,9 +2,6 @@ package refs
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -15,22 +12,6 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 )
-
-// A submodule or nested repository is a gitlink in a checkpoint's tree. Its files
-// that differ from its HEAD are at nested/<path> in the Extra tree, beside a
-// manifest of the repositories that are covered.
-const (
-	nestedFolder   = "nested"
-	nestedManifest = "nested.json"
-)
-
-// manifestEntry is one repository in the manifest. Paths are quoted as git
-// quotes them, and start at the top of the outermost worktree.
-type manifestEntry struct {
-	Path    string   `json:"path"`
-	Head    git.ID   `json:"head"`
-	Deleted []string `json:"deleted,omitempty"`
-}
 
 // nestedRepo is what a capture found in one repository inside the worktree.
 type nestedRepo struct {
@@ -169,47 +150,24 @@ func (c *capture) asNested(full string) ([]nestedRepo, error) {
 // extraTree gathers the LFS content and the files of nested repositories.
 func (c *capture) extraTree() (git.ID, error) {
 	var entries []git.Entry
-	var manifest []manifestEntry
 	if c.LFS != "" {
 		c.batch.Wait()
 		entries = append(entries, git.Entry{Path: lfsFolder, Mode: git.ModeTree, ID: c.LFS})
 	}
+	covered := map[string]*nestedRepo{}
 	for _, n := range c.nested {
 		if n.head == "" {
 			continue
 		}
-		listed := manifestEntry{Path: git.Quote(n.path), Head: n.head}
-		var copied []git.Entry
-		for _, e := range n.files {
-			if e.Mode == 0 {
-				listed.Deleted = append(listed.Deleted, git.Quote(e.Path))
-			} else {
-				copied = append(copied, git.Entry{Path: nestedFolder + "/" + e.Path, Mode: e.Mode, ID: e.ID})
-			}
+		if err := c.copyBlobs(n.repo, slices.Concat(n.files, n.lfs)); err != nil {
+			return "", err
 		}
 		for _, e := range n.lfs {
-			copied = append(copied, git.Entry{Path: lfsFolder + "/" + e.Path, Mode: e.Mode, ID: e.ID})
+			entries = append(entries, git.Entry{Path: lfsFolder + "/" + e.Path, Mode: e.Mode, ID: e.ID})
 		}
-		if err := c.copyBlobs(n.repo, copied); err != nil {
-			return "", err
-		}
-		entries, manifest = append(entries, copied...), append(manifest, listed)
+		covered[n.path] = &n
 	}
-	if manifest != nil {
-		data, err := json.MarshalIndent(manifest, "", "  ")
-		if err != nil {
-			return "", err
-		}
-		blob, err := c.batch.Put("blob", append(data, '\n'))
-		if err != nil {
-			return "", err
-		}
-		entries = append(entries, git.Entry{Path: nestedManifest, Mode: git.ModeFile, ID: blob})
-	}
-	if entries == nil {
-		return "", nil
-	}
-	return c.rewrite("", entries...)
+	return c.writeExtra(entries, covered)
 }
 
 // copyBlobs stores the entries' content from another repository in this one.
@@ -232,46 +190,4 @@ func (x *session) copyBlobs(from *git.Repo, entries []git.Entry) error {
 		}
 	}
 	return nil
-}
-
-// readNested returns the repositories that a snapshot covers, by path.
-func (x *session) readNested(extra git.ID) (map[string]*nestedRepo, error) {
-	repos := map[string]*nestedRepo{}
-	if extra == "" {
-		return repos, nil
-	}
-	data, err := x.reader.Read(string(extra) + ":" + nestedManifest)
-	if errors.Is(err, git.ErrMissing) {
-		return repos, nil
-	}
-	var manifest []manifestEntry
-	if err == nil {
-		err = json.Unmarshal(data, &manifest)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the list of nested repositories: %w", err)
-	}
-	for _, listed := range manifest {
-		path, err := git.Unquote(listed.Path)
-		if _, badID := git.ParseID(string(listed.Head)); err != nil || badID != nil {
-			return nil, fmt.Errorf("cannot read the list of nested repositories: %w", errors.Join(err, badID))
-		}
-		repos[path] = &nestedRepo{path: path, head: listed.Head}
-		for _, quoted := range listed.Deleted {
-			if name, err := git.Unquote(quoted); err == nil && strings.HasPrefix(name, path+"/") {
-				repos[path].files = append(repos[path].files, git.Entry{Path: name})
-			}
-		}
-	}
-	files, err := x.Git.ListTree(x.ctx, extra, nestedFolder)
-	for _, e := range files {
-		e.Path = strings.TrimPrefix(e.Path, nestedFolder+"/")
-		for owner := e.Path; owner != ""; {
-			if owner, _ = statcache.Split(owner); repos[owner] != nil {
-				repos[owner].files = append(repos[owner].files, e)
-				break
-			}
-		}
-	}
-	return repos, err
 }
