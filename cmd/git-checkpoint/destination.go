@@ -120,8 +120,9 @@ func (e *env) askDestination(ctx context.Context, optional bool) (string, error)
 	if err != nil || choices[i].question == "" {
 		return choices[i].dest, err
 	}
-	answer := ""
+	answer, err := e.ask(ctx, choices[i].question, "")
 	for answer == "" && err == nil {
+		e.say(plain, "", "It cannot be empty; Ctrl-C stops")
 		answer, err = e.ask(ctx, choices[i].question, "")
 	}
 	if choices[i].question == "Its path" && !strings.ContainsAny(answer, `/\`) {

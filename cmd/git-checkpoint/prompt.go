@@ -51,6 +51,7 @@ func (e *env) confirm(ctx context.Context, question string, fallback bool) (bool
 		case "n", "no":
 			return false, nil
 		}
+		e.say(plain, "", fmt.Sprintf("'%s' is neither y nor n", text.Line(answer)))
 	}
 }
 
@@ -75,6 +76,7 @@ func (e *env) choose(ctx context.Context, question string, options []string) (in
 		if n, err := strconv.Atoi(answer); err == nil && n >= 1 && n <= len(options) {
 			return n - 1, nil
 		}
+		e.say(plain, "", fmt.Sprintf("'%s' is not one of the numbers", text.Line(answer)))
 	}
 }
 
