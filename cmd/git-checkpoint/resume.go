@@ -30,7 +30,8 @@ It leaves origin, the destination, hooks and tool files set up.
 
 A branch is never rewound, and edits made here meanwhile are merged. If both
 sides changed the same lines, or the branch has diverged, nothing changes
-unless --merge or --theirs is given. 'undo' takes a resume back.`,
+unless --merge or --theirs is given. If --merge leaves conflicts, the exit status
+is 1. 'undo' takes a resume back.`,
 	examples: []string{
 		"git checkpoint resume",
 		"git checkpoint resume git@example.com:me/checkpoints.git my-project",
@@ -164,7 +165,11 @@ func (e *env) resume(ctx context.Context, opts remote.ResumeOptions) error {
 		backup.Kick(ctx, done.Workspace, false)
 	}
 	e.warnAll(done.Warnings)
-	return e.report(result, func() { e.describeResume(done, w == nil, opts.DryRun) })
+	err = e.report(result, func() { e.describeResume(done, w == nil, opts.DryRun) })
+	if err == nil && len(done.Conflicts) > 0 {
+		return exitStatus(statusFailed)
+	}
+	return err
 }
 
 func (e *env) describeResume(done remote.Resumed, fresh, dryRun bool) {
@@ -184,8 +189,8 @@ func (e *env) describeResume(done remote.Resumed, fresh, dryRun bool) {
 	for _, line := range describeSkips(slices.DeleteFunc(slices.Clone(done.Skipped), func(s refs.Skip) bool { return s.Reason.Expected() })) {
 		e.warnf("the checkpoint was saved without %s", line)
 	}
-	if len(done.Conflicts) > 0 {
-		e.warnf("both sides changed %s; look for conflict markers", showPaths(done.Conflicts))
+	if e.printConflicts(done.Conflicts); len(done.Conflicts) > 0 && !dryRun {
+		e.warnf("both sides changed %s; settle the conflicts by hand", showPaths(done.Conflicts))
 	}
 	if done.Unmerged != "" {
 		e.warnf("the branch has diverged, and stays where it was; their commits end at %s", done.Unmerged.Short())
