@@ -53,6 +53,9 @@ func (r *rclone) path(name string) string {
 	return r.remote + "/" + path.Join(top, name)
 }
 
+// dir is path for a folder. The slash spares rclone a request to see if it is a file.
+func (r *rclone) dir(folder string) string { return r.path(folder) + "/" }
+
 // rcloneError is rclone ending with a failure.
 type rcloneError struct {
 	code int
@@ -127,7 +130,7 @@ func (r *rclone) Create(ctx context.Context) error {
 }
 
 func (r *rclone) List(ctx context.Context, folder string) (map[string]string, error) {
-	args := []string{"lsjson", "--files-only", "--no-mimetype", "--use-server-modtime", r.path(folder)}
+	args := []string{"lsjson", "--files-only", "--no-mimetype", "--use-server-modtime", r.dir(folder)}
 	if folder == "" {
 		args = append(args, "--recursive", "--max-depth=2")
 	}
@@ -171,7 +174,7 @@ func (r *rclone) download(ctx context.Context, names []string, use func(string, 
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if _, err := r.transfer(ctx, names, "copy", "--files-from-raw=-", "--no-traverse", r.path(""), dir); err != nil && !notFound(err) {
+	if _, err := r.transfer(ctx, names, "copy", "--files-from-raw=-", "--no-traverse", r.dir(""), dir); err != nil && !notFound(err) {
 		return err
 	}
 	return readFiles(ctx, names, func(name string) (io.ReadCloser, error) { return os.Open(filepath.Join(dir, name)) }, use)
@@ -198,7 +201,7 @@ func (r *rclone) Remove(ctx context.Context, names ...string) error {
 		return nil
 	}
 	// Drive's bin would keep what was purged, and count it against the quota.
-	_, err := r.transfer(ctx, names, "delete", "--files-from-raw=-", "--no-traverse", "--drive-use-trash=false", r.path(""))
+	_, err := r.transfer(ctx, names, "delete", "--files-from-raw=-", "--no-traverse", "--drive-use-trash=false", r.dir(""))
 	if notFound(err) {
 		return nil
 	}

@@ -12,11 +12,13 @@ import (
 )
 
 const (
-	maxPacks  = 16       // beyond which the newest are joined
+	maxPacks  = 14       // from which the newest are joined, whatever that costs
 	tinyBytes = 16 << 10 // too little to be worth an upload to save
-	// From fewPacks on, a tiny last pack is joined to the next: on a drive, listing
-	// a file in every sync costs more than sending it once more.
-	fewPacks = 4
+	// Each stored file adds fileCost to every push: over WebDAV, it is in two listings
+	// and the manifest. So the last pack is joined to the next, while it and the
+	// files together stay within routineBytes.
+	fileCost     = 1700
+	routineBytes = 26 << 10
 )
 
 // Intact reports whether all that a receipt names is at the destination. It
@@ -99,7 +101,7 @@ func (sh *shipment) reuse(ctx context.Context, last Receipt, live map[git.ID]boo
 	}
 	if n := len(sh.packs); n >= maxPacks {
 		sh.keepFirst(sh.settled())
-	} else if n >= fewPacks && sh.packs[n-1].WrittenBy(sh.out.Manifest.Writer) && sh.packs[n-1].size() < tinyBytes/2 {
+	} else if n > 1 && sh.packs[n-1].WrittenBy(sh.out.Manifest.Writer) && sh.packs[n-1].size()+int64(n)*fileCost < routineBytes {
 		sh.keepFirst(n - 1)
 	}
 	return sh.findAbsent(ctx)
