@@ -1,10 +1,12 @@
 package t
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net"
 	"net/http/httptest"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -158,18 +160,35 @@ func BenchmarkPushToACrowdedDestination(b *testing.B) {
 }
 
 // BenchmarkSyncMemory reports the peak memory of moving a 1 GB history that
-// origin lacks, encrypted. Run it with -benchtime=1x.
+// origin lacks: a push, a resume into a new folder and into a clone, and a pull.
+// The git host is a server, whose own memory does not count. Run it with
+// -benchtime=1x; BENCH_SYNC_MB sets another size.
 func BenchmarkSyncMemory(b *testing.B) {
-	for _, kind := range []destinationKind{{name: "folder", open: folderDestination}, {name: "git", open: gitDestination}} {
+	overHTTP := func(s *sandbox) (dest, stored string) {
+		dest, _ = meteredGit(s)
+		return dest, s.top + "/priv.git"
+	}
+	size := cmp.Or(os.Getenv("BENCH_SYNC_MB"), "1000")
+	for _, kind := range []destinationKind{{"folder-encrypted", true, folderDestination}, {"git-encrypted", true, overHTTP}, {"refs", false, overHTTP}} {
 		b.Run(kind.name, func(b *testing.B) {
 			for b.Loop() {
-				s := newSandbox(b)
+				s := newSandbox(b).with("GIT_CHECKPOINT_SYNC_MODE=refs", "GIT_CHECKPOINT_SYNC_TIMEOUT=30m")
 				dest, _ := kind.open(s)
-				s.ck("connect", "--encrypt", dest)
-				s.sh(`for i in $(seq 100); do head -c 10000000 /dev/urandom >data$i; done
+				s.ck("connect", fmt.Sprintf("--encrypt=%t", kind.encrypt), dest)
+				s.sh(`for i in $(seq $((` + size + ` / 10))); do head -c 10000000 /dev/urandom >data$i; done
 					git -c core.compression=0 -c core.bigFileThreshold=1 add .; git commit -qm data; git checkpoint save`)
 				b.ReportMetric(s.peakMB("push"), "push-MB")
-				b.ReportMetric(s.peakMB("resume", dest, s.top+"/new"), "resume-MB")
+				s.sh(`rm -rf data* .git`)
+				there := func(unit, prepare string, args ...string) {
+					other := s.in("../other")
+					other.sh(prepare)
+					b.ReportMetric(other.peakMB(args...), unit)
+					s.check(os.RemoveAll(other.dir))
+				}
+				const clone = `git clone -q "$T/pub.git" .`
+				there("resume-MB", "", "resume", dest)
+				there("resume-clone-MB", clone, "resume", dest)
+				there("pull-MB", clone+"; git checkpoint connect "+dest, "pull")
 			}
 			b.ReportMetric(0, "ns/op")
 		})

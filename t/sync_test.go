@@ -211,3 +211,48 @@ func TestADestinationThatHangsIsGivenUp(t *testing.T) {
 	need(t, "rclone")
 	s.with("GIT_CHECKPOINT_SYNC_DESTINATION="+webDAVSpec(silent.Addr().String())).fails(`no answer for 1s`, "sync")
 }
+
+func TestASyncSaysWhichOtherItWaitsForAndGivesUp(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	s.check(err)
+	defer func() { _ = silent.Close() }()
+	s = s.with("GIT_CHECKPOINT_SYNC_DESTINATION=http://" + silent.Addr().String() + "/x.git")
+	hung := s.command("git-checkpoint", "push")
+	s.check(hung.Start())
+	request, err := silent.Accept()
+	s.check(err)
+	defer func() { _ = silent.Close(); _ = request.Close(); _ = hung.Wait() }()
+	other := fmt.Sprintf(`another sync \(process %d, begun`, hung.Process.Pid)
+	s.with("GIT_CHECKPOINT_SYNC_TIMEOUT=20ms").fails(`warning: waiting for `+other+`.*\nerror: gave up after 100ms of waiting for `+other, "push")
+}
+
+func TestOldCheckpointsTravelOnceAndWithoutRefsOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	dest, moved := meteredGit(s)
+	s.ck("connect", dest)
+	// Only the two oldest checkpoints have the large file.
+	s.sh(`head -c 200000 /dev/urandom >large`)
+	s.addHistory(70, "a.txt")
+	s.sh(`git checkpoint drop $(git for-each-ref --sort=-refname --count=69 --format='%(objectname)' refs/checkpoints); rm large`)
+	s.addHistory(65, "a.txt")
+	s.ck("push")
+	if listed := s.git("ls-remote", "priv"); strings.Count(listed, "\n") > 40 {
+		t.Errorf("every sync has to list:\n%s", listed)
+	}
+
+	other := s.in("../other")
+	other.sh(`git clone -q "$T/pub.git" .; git checkpoint connect ` + dest + `; git checkpoint pull`)
+
+	// Neither side moves them again when one of them goes.
+	const checkpoints = `git for-each-ref --format='%(objectname)' refs/checkpoints`
+	s.sh(`git checkpoint drop $(` + checkpoints + ` | sed -n 5p)`)
+	if push, pull := moved(s, "push"), moved(other, "pull"); max(push, pull) > 100_000 {
+		t.Errorf("the push moved %d bytes, and the pull %d", push, pull)
+	}
+	if ours, theirs := s.sh(checkpoints), other.sh(checkpoints); ours != theirs {
+		t.Errorf("here are\n%s\nand there\n%s", ours, theirs)
+	}
+}

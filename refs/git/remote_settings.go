@@ -54,12 +54,6 @@ func (r *Repo) ReachingAs(ctx context.Context, other *Repo) (*Repo, error) {
 	return r.withSettings(entries), nil
 }
 
-// Frugal returns the repository with git mapping little of a pack at a time, for
-// reading all of a large one.
-func (r *Repo) Frugal() *Repo {
-	return r.withSettings([]string{"core.packedGitLimit\n32m", "core.packedGitWindowSize\n8m"})
-}
-
 // withSettings adds settings, each a key and after a newline its value, to those
 // that git's environment gives it.
 func (r *Repo) withSettings(entries []string) *Repo {

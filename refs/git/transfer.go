@@ -8,12 +8,24 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 )
 
 // frugal bounds the memory that git takes to make or read a pack of any size.
+// A file above the threshold is streamed, and never compared with another.
 var frugal = []string{
+	"-c", "core.bigFileThreshold=50m",
 	"-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=8m", "-c", "core.deltaBaseCacheLimit=32m",
 	"-c", "pack.windowMemory=32m", "-c", "pack.deltaCacheSize=16m", "-c", "pack.threads=1",
+}
+
+// Frugal returns the repository with every command so bounded, for reading all of a large pack.
+func (r *Repo) Frugal() *Repo {
+	var entries []string
+	for pair := range slices.Chunk(frugal, 2) {
+		entries = append(entries, strings.Replace(pair[1], "=", "\n", 1))
+	}
+	return r.withSettings(entries)
 }
 
 // Span is a stretch of history: what Tips reach and Known do not, with the

@@ -45,7 +45,7 @@ type Connection struct {
 // Global, w may be nil. A Workspace keeps its settings, so reopen it to sync.
 func Connect(ctx context.Context, w *workspace.Workspace, dest string, opts ConnectOptions) (Connection, error) {
 	if w != nil {
-		unlock, err := lockSync(ctx, w.Store(), opts.Options)
+		unlock, err := lockSync(ctx, w, opts.Options)
 		if err != nil {
 			return Connection{}, err
 		}
@@ -228,7 +228,7 @@ func Disconnect(ctx context.Context, w *workspace.Workspace, global bool) (strin
 			return "", err
 		}
 	}
-	unlock, err := lockSync(ctx, w.Store(), Options{})
+	unlock, err := lockSync(ctx, w, Options{})
 	if err != nil {
 		return "", err
 	}

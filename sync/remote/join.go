@@ -141,7 +141,12 @@ func (j *joining) partedAt(ctx context.Context) (refs.Snapshot, bool) {
 	if j.parted.ID == "" {
 		return refs.Snapshot{}, false
 	}
-	whole, _ := j.repo.Connected(ctx, []git.ID{j.parted.ID})
+	id := j.parted.ID
+	ledger, _ := j.w.Ledger(ctx)
+	for range len(ledger) { // purges may have replaced it
+		id = cmp.Or(ledger[id].ReplacedBy, id)
+	}
+	whole, _ := j.repo.Connected(ctx, []git.ID{id})
 	found, _ := j.store.Read(ctx, whole...)
 	if len(found) == 0 {
 		return refs.Snapshot{}, false

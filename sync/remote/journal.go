@@ -21,6 +21,10 @@ type journal struct {
 	Points []wire.Point `json:"points,omitempty"` // of its manifest
 	Digest string       `json:"digest,omitempty"` // of the local state that Own carried
 	Broken bool         `json:"broken,omitempty"` // the destination has lost part of Own
+	// Covered is the digest of a later local state, to which only pulls have added.
+	Covered string `json:"covered,omitempty"`
+	// Inherited holds the steps of the writers whose slots this one has taken over.
+	Inherited map[string][]wire.Step `json:"inherited,omitempty"`
 
 	Peers map[string]peer `json:"peers,omitempty"` // by slot
 	Read  map[string]bool `json:"read,omitempty"`  // packs
@@ -51,6 +55,7 @@ const (
 	lineageFile = "lineage.json"
 	projectFile = "project"
 	lockFile    = "lock"
+	holderFile  = "lock-holder"
 
 	// These are there or not.
 	graftedFlag = "grafted" // a resume made this repository shallow
@@ -74,6 +79,9 @@ func (j journal) write(s *refs.Store) error { return disk.WriteJSON(stateFile(s,
 func (j journal) ready() journal {
 	if j.Peers == nil {
 		j.Peers = map[string]peer{}
+	}
+	if j.Inherited == nil {
+		j.Inherited = map[string][]wire.Step{}
 	}
 	if j.Read == nil {
 		j.Read = map[string]bool{}

@@ -17,6 +17,9 @@ import (
 // machines' clocks are ever compared for that.
 type line struct{ writer, worktree string }
 
+// String is the key of the line's steps in a manifest.
+func (l line) String() string { return l.writer + "/" + l.worktree }
+
 func lineOfPoint(p wire.Point) line { return line{p.Writer, p.Worktree} }
 func lineOfStep(s wire.Step) line   { return line{s.Writer, s.Worktree} }
 
@@ -55,11 +58,11 @@ func readLineage(s *refs.Store) lineage {
 	return trails
 }
 
-func (l lineage) steps() map[string][]wire.Step {
+func (l lineage) steps(writer string) map[string][]wire.Step {
 	steps := map[string][]wire.Step{}
 	for worktree, t := range l {
 		if len(t.present()) > 0 {
-			steps[worktree] = t.present()
+			steps[line{writer, worktree}.String()] = t.present()
 		}
 	}
 	return steps
@@ -85,12 +88,26 @@ func stepIDs(steps []wire.Step) []git.ID {
 func stepsBehind(manifests []wire.Manifest, point wire.Point) []wire.Step {
 	var steps []wire.Step
 	for _, m := range manifests {
-		if m.Writer == point.Writer {
-			steps = append(steps, m.Steps[point.Worktree]...)
-		}
+		steps = append(steps, m.Steps[lineOfPoint(point).String()]...)
 	}
 	steps = slices.DeleteFunc(steps, func(s wire.Step) bool { return s.Taken.After(point.Time) })
 	slices.SortStableFunc(steps, byDepth)
+	return renewed(steps, manifests)
+}
+
+// renewed returns the steps with the work that their checkpoints hold now. A purge
+// replaces a checkpoint by one with other files, but of the same line and time.
+func renewed(steps []wire.Step, manifests []wire.Manifest) []wire.Step {
+	steps = slices.Clone(steps)
+	for _, m := range manifests {
+		for _, p := range m.Points {
+			for i, step := range steps {
+				if p.ID != step.ID && lineOfPoint(p) == lineOfStep(step) && p.Time.Equal(step.Saved) {
+					steps[i].Work = p.Work
+				}
+			}
+		}
+	}
 	return steps
 }
 
@@ -123,7 +140,7 @@ func extend(ours, theirs []wire.Step, point wire.Point, now time.Time) []wire.St
 		}
 	}
 	slices.SortStableFunc(steps, byDepth)
-	last := wire.Step{ID: point.ID, Writer: point.Writer, Worktree: point.Worktree, Work: point.Work, Depth: 1, Taken: now}
+	last := wire.Step{ID: point.ID, Writer: point.Writer, Worktree: point.Worktree, Saved: point.Time, Work: point.Work, Depth: 1, Taken: now}
 	if len(steps) > 0 {
 		last.Depth = steps[len(steps)-1].Depth + 1
 	}
@@ -135,6 +152,7 @@ func newestFirst(a, b wire.Point) int { return cmp.Or(b.Time.Compare(a.Time), cm
 // unseen returns the last checkpoints of other writers' worktrees that nobody
 // has carried on from: neither this clone, by ours, nor another of them.
 func unseen(manifests []wire.Manifest, ours []wire.Step, writer string) []wire.Point {
+	ours = renewed(ours, manifests)
 	tips := map[line]wire.Point{}
 	for _, m := range manifests {
 		for _, p := range m.Points {

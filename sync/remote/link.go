@@ -33,20 +33,10 @@ type link struct {
 	journal journal
 	listing wire.Listing // of the project
 	report  Report
+	taken   intake
 	spoilt  []wire.Slot // this writer's own, which cannot be read
 	// surveyed says that the markers are known, which a routine sync does not need.
 	surveyed bool
-}
-
-func lockSync(ctx context.Context, s *refs.Store, opts Options) (unlock func(), err error) {
-	unlock, err = disk.TryLock(stateFile(s, lockFile))
-	if !errors.Is(err, disk.ErrLocked) {
-		return unlock, err
-	}
-	if opts.Progress != nil {
-		_, _ = fmt.Fprint(opts.Progress, "Waiting for another sync\r")
-	}
-	return disk.Lock(ctx, stateFile(s, lockFile))
 }
 
 // newLink must be called under the sync lock.
@@ -65,7 +55,7 @@ func withLink(ctx context.Context, w *workspace.Workspace, opts Options, do func
 	if spec == "" {
 		return noDestination()
 	}
-	unlock, err := lockSync(ctx, w.Store(), opts)
+	unlock, err := lockSync(ctx, w, opts)
 	if err != nil {
 		return err
 	}
@@ -178,15 +168,20 @@ func (l *link) forgetGone() {
 		_, read := l.journal.Peers[slot]
 		return read || !l.listing.Has(slot)
 	})
-	maps.DeleteFunc(l.journal.Peers, func(id string, p peer) bool {
-		if l.listing.Has(id) {
-			return !l.Holds(l.listing, p.Peer)
+	for id, p := range l.journal.Peers {
+		replaced, unread := false, false
+		for _, s := range l.listing.Slots {
+			if _, read := l.journal.Peers[s.ID]; !l.listing.Has(id) && s.Writer == p.Slot.Writer && s.Writer != l.writer {
+				replaced, unread = true, unread || !read
+			}
 		}
-		return !slices.ContainsFunc(l.listing.Slots, func(s wire.Slot) bool {
-			_, read := l.journal.Peers[s.ID]
-			return s.Writer == p.Slot.Writer && s.Writer != l.writer && !read
-		})
-	})
+		if unread || l.listing.Has(id) && l.Holds(l.listing, p.Peer) {
+			continue
+		}
+		if delete(l.journal.Peers, id); !replaced {
+			l.journal.Covered = ""
+		}
+	}
 }
 
 // keepOut keeps a destination inside the project out of its own checkpoints.
@@ -239,7 +234,7 @@ func (l *link) saveJournal() error {
 
 // finish stores the journal and the summary.
 func (l *link) finish(outcome error, pushed bool) error {
-	for _, point := range unseen(l.journal.manifests(), readLineage(l.store).all(), l.writer) {
+	for _, point := range unseen(append(l.journal.manifests(), wire.Manifest{Points: l.journal.Points, Steps: l.journal.Inherited}), readLineage(l.store).all(), l.writer) {
 		if !point.Idle {
 			l.report.Newer = append(l.report.Newer, syncstate.Work{ID: point.ID, Time: point.Time, Machine: point.Machine, Branch: point.Branch, Message: point.Message})
 		}

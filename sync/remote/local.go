@@ -55,9 +55,7 @@ func readLocal(ctx context.Context, w *workspace.Workspace) (localState, error) 
 	}
 	known, err := w.Context(ctx)
 	if local.contextErr = err; err == nil {
-		if local.context = known.Marshal(); slices.Equal(local.context, new(memory.Context).Marshal()) {
-			local.context = nil
-		}
+		local.context = travelling(known)
 	}
 	sum := sha256.New()
 	for _, ref := range local.refs {
@@ -67,6 +65,14 @@ func readLocal(ctx context.Context, w *workspace.Workspace) (localState, error) 
 	_, _ = fmt.Fprintf(sum, "%s %s %q %q %v", local.notes, local.ledger, local.context, local.rules, stepIDs(local.lineage.all()))
 	local.digest = hex.EncodeToString(sum.Sum(nil))
 	return local, nil
+}
+
+// travelling returns a context as it is published: an empty one is left out.
+func travelling(c *memory.Context) []byte {
+	if data := c.Marshal(); !slices.Equal(data, new(memory.Context).Marshal()) {
+		return data
+	}
+	return nil
 }
 
 func (s localState) isEmpty() bool {
@@ -83,7 +89,7 @@ func (l *link) describe(ctx context.Context, local localState, sending []git.Ref
 		Manifest: wire.Manifest{
 			Version: wire.Version, Project: l.project, Name: folderName(l.repo), Origin: originOf(l.repo, l.settings),
 			Format: wire.ObjectFormat(l.repo), Writer: l.writer, Machine: host, Time: time.Now().UTC().Truncate(time.Second),
-			Points: []wire.Point{}, Steps: local.lineage.steps(),
+			Points: []wire.Point{}, Steps: local.lineage.steps(l.writer),
 		},
 		Checkpoints: sending, Sides: map[git.ID][]git.ID{}, Notes: local.notes, Ledger: local.ledger,
 		Context: local.context, Rules: local.rules, Identity: l.settings.Identity(),
@@ -104,6 +110,9 @@ func (l *link) describe(ctx context.Context, local localState, sending []git.Ref
 		point, err := l.point(ctx, cp)
 		if err != nil {
 			return out, err
+		}
+		if steps := l.journal.Inherited[at.String()]; tip && cp.Writer != l.writer && len(steps) > 0 {
+			out.Manifest.Steps[at.String()] = steps
 		}
 		point.Tip = tip
 		out.Manifest.Points = append(out.Manifest.Points, point)

@@ -225,6 +225,7 @@ func (l *link) merge(ctx context.Context, d wire.Delivery) error {
 			return err
 		}
 	}
+	l.taken.contexts, l.taken.ledgers = append(l.taken.contexts, d.Context), append(l.taken.ledgers, d.Ledger)
 	var mergeErr error
 	if len(d.Context) > 0 {
 		var changed bool

@@ -50,6 +50,9 @@ func (l *link) push(ctx context.Context) error {
 		l.surveyed = false
 	}
 	heirOf := l.takeOver(local)
+	for _, p := range heirOf {
+		maps.Copy(j.Inherited, p.Manifest.Steps)
+	}
 	stored := j.stored()
 	sending, err := l.outgoing(ctx, local, stored, heirOf)
 	if err != nil {

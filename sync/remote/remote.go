@@ -32,8 +32,9 @@ func noDestination() error {
 type Options struct {
 	Progress io.Writer // gets lines that end in \r or \n, each replacing the last
 	Ask      Asker     // nil when nobody is there; then git does not prompt either
-	// Warn tells a person of a secret in an untracked file, before it is sent.
-	// Without it, a checkpoint that surely holds one goes only where it is encrypted.
+	// Warn tells a person of a secret in an untracked file, before it is sent, and
+	// without Progress of a wait for another sync. If it is nil, a checkpoint that
+	// surely holds a secret goes only where it is encrypted.
 	Warn func(warning string)
 }
 
@@ -82,7 +83,7 @@ func Push(ctx context.Context, w *workspace.Workspace, opts Options) (Report, er
 // Pull fetches other machines' checkpoints and merges their context and ledger.
 // Of the working files, it changes only the generated blocks of tool files.
 func Pull(ctx context.Context, w *workspace.Workspace, opts Options) (Report, error) {
-	return exchange(ctx, w, opts, "pull", func(l *link) error { return l.pull(ctx) })
+	return exchange(ctx, w, opts, "pull", func(l *link) error { return l.pullAlone(ctx) })
 }
 
 // Sync is Pull and then Push. With nothing new it takes one round trip.

@@ -74,7 +74,7 @@ func Resume(ctx context.Context, w *workspace.Workspace, opts ResumeOptions) (Re
 			return Resumed{}, err
 		}
 	} else {
-		unlock, err := lockSync(ctx, w.Store(), opts.Options)
+		unlock, err := lockSync(ctx, w, opts.Options)
 		if err != nil {
 			return Resumed{}, err
 		}
@@ -146,11 +146,10 @@ func (r *resumption) intoFolder(ctx context.Context) (err error) {
 	if dir, err = filepath.Abs(dir); err != nil { // so that GIT_DIR cannot lead elsewhere
 		return err
 	}
-	if w, err = workspace.Open(ctx, dir); err != nil {
+	if w, err = openFrugal(ctx, dir); err != nil {
 		return err
 	}
-	w.Store().Git = w.Store().Git.Frugal() // every file is about to be read from a pack
-	unlock, err := lockSync(ctx, w.Store(), r.Options)
+	unlock, err := lockSync(ctx, w, r.Options)
 	if err != nil {
 		return err
 	}
@@ -193,7 +192,21 @@ func (r *resumption) fetchResults(ctx context.Context, l *link) {
 	}
 }
 
-func (r *resumption) intoClone(ctx context.Context, w *workspace.Workspace) error {
+// openFrugal opens a workspace in which any number of files can be read from a pack.
+func openFrugal(ctx context.Context, dir string) (*workspace.Workspace, error) {
+	w, err := workspace.Open(ctx, dir)
+	if err == nil {
+		w.Store().Git = w.Store().Git.Frugal()
+	}
+	return w, err
+}
+
+func (r *resumption) intoClone(ctx context.Context, callers *workspace.Workspace) error {
+	w, err := openFrugal(ctx, callers.Root())
+	if err != nil {
+		return err
+	}
+	w.Warn = callers.Warn
 	l, err := newLink(w, r.d, r.d.Store.Place().Spec)
 	if err != nil {
 		return err

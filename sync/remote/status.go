@@ -19,7 +19,7 @@ type State struct {
 	// Unsynced counts the checkpoints that exist only here, beside those held for an ignored file.
 	Unsynced int    `json:"unsynced"`
 	Held     []Held `json:"held"`
-	// Pending says that a push has something to send, if only context.
+	// Pending says that the destination lacks something, if only context.
 	Pending bool `json:"pending"`
 }
 
@@ -54,7 +54,7 @@ func Status(ctx context.Context, w *workspace.Workspace) (State, error) {
 		return state, nil
 	}
 	local, err := readLocal(ctx, w)
-	state.Pending = (j.Broken || local.digest != j.Digest) && (!local.isEmpty() || j.Own.Slot.ID != "")
+	state.Pending = !j.covers(local)
 	return state, err
 }
 

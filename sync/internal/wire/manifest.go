@@ -33,7 +33,7 @@ type Manifest struct {
 	Time    time.Time `json:"time"`
 	// Points are the newest few checkpoints and each worktree's last, newest first.
 	Points []Point `json:"points"`
-	// Steps holds, for each worktree, the work that was handed over to it.
+	// Steps holds, for each "<writer>/<worktree>", the work that was handed over to it.
 	Steps map[string][]Step `json:"steps,omitempty"`
 	Packs []Pack            `json:"packs,omitempty"` // to be read in this order
 }
@@ -63,6 +63,7 @@ type Step struct {
 	ID       git.ID    `json:"id"`
 	Writer   string    `json:"writer"`
 	Worktree string    `json:"worktree,omitempty"`
+	Saved    time.Time `json:"saved"`
 	Work     string    `json:"work"`
 	Depth    int       `json:"depth"` // more than that of any step before it
 	Taken    time.Time `json:"taken"` // by the clock of the worktree whose list it is in
@@ -115,6 +116,7 @@ func parseManifest(r io.Reader) (Manifest, error) {
 		ok = ok && isID(point.ID) && (point.Pushed == "" || isID(point.Pushed))
 	}
 	for _, steps := range m.Steps {
+		ok = ok && len(steps) > 0
 		for _, step := range steps {
 			ok = ok && isID(step.ID)
 		}

@@ -47,7 +47,7 @@ func neededPacks(ctx context.Context, repo *git.Repo, packs []Pack, want Want) (
 		if err != nil {
 			return nil, nil, err
 		}
-		lacking := slices.DeleteFunc(slices.Clone(pack.Bases), func(id git.ID) bool { return slices.Contains(here, id) })
+		lacking := without(pack.Bases, here)
 		bases = append(bases, lacking...)
 		if here, err = present(ctx, repo, lacking...); err != nil {
 			return nil, nil, err

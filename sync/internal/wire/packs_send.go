@@ -136,13 +136,13 @@ func (sh *shipment) addBase(ctx context.Context, checkpoints []git.ID) error {
 		return err
 	}
 	bases := append(boundary, slices.DeleteFunc(shallow, func(id git.ID) bool { return !slices.Contains(inside, id) })...)
-	bases = slices.DeleteFunc(bases, func(id git.ID) bool { return slices.Contains(stored.Known, id) })
+	bases = without(bases, stored.Known)
 	if len(bases) > 0 && len(stored.Known) > 0 {
 		held, _, err := sh.repo.Commits(ctx, git.Span{Tips: stored.Known, Cut: stored.Cut}, "", 0)
 		if err != nil {
 			return err
 		}
-		bases = slices.DeleteFunc(bases, func(id git.ID) bool { return slices.Contains(held, id) })
+		bases = without(bases, held)
 	}
 	if len(bases) == 0 {
 		return nil

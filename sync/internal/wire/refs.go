@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -20,18 +19,14 @@ const maxDepth = 50
 
 func stateRef(slot Slot) string     { return statePrefix + slot.Folder + "/" + slot.Writer }
 func writerPrefix(slot Slot) string { return refs.Prefix + slot.Folder + "/" + slot.Writer + "/" }
-func carrierRef(slot Slot) string   { return writerPrefix(slot) + "carrier" }
 
 // refsIntact reports whether the remote still has every ref of a receipt.
 func (s *Site) refsIntact(last Receipt) bool {
-	there := map[git.ID]bool{}
-	for ref, id := range s.Git().Refs {
-		if strings.HasPrefix(ref, writerPrefix(last.Slot)) {
-			there[id] = true
-		}
+	there := map[string]git.ID{}
+	for _, ref := range s.refsBelow(writerPrefix(last.Slot)) {
+		there[ref] = s.Git().Refs[ref]
 	}
-	return there[last.Carrier] && len(there) == len(last.Checkpoints)+1 &&
-		!slices.ContainsFunc(last.Checkpoints, func(id git.ID) bool { return !there[id] })
+	return maps.Equal(there, last.Refs)
 }
 
 // SendRefs makes the writer's refs at a git remote match out. Shared are
@@ -55,57 +50,41 @@ func (s *Site) SendRefs(ctx context.Context, repo *git.Repo, last Receipt, out O
 	if err != nil {
 		return Receipt{}, err
 	}
-	// Git leaves out only what the parents of the commits that it sends hold, and
-	// looks for deltas in the first few, so the carrier has them all, newest first.
-	parents := slices.Concat(receipt.Checkpoints[:min(len(receipt.Checkpoints), 4)], shared, receipt.Checkpoints)
-	for _, id := range slices.Clone(parents) {
-		parents = append(parents, out.Sides[id]...)
-	}
-	if receipt.Carrier, err = repo.MakeCommit(ctx, "", distinct(parents), out.Identity, time.Now(), "git-checkpoint: one machine's checkpoints"); err != nil {
+	carrier, err := writeCarrier(ctx, repo, out, shared)
+	if err != nil {
 		return Receipt{}, err
+	}
+	named, _ := out.split()
+	receipt.Refs = map[string]git.ID{carrierRef(slot): carrier}
+	for _, checkpoint := range named {
+		receipt.Refs[writerPrefix(slot)+strings.TrimPrefix(checkpoint.Name, refs.Prefix)] = checkpoint.ID
 	}
 
 	move := func(ref string, to git.ID) git.RefUpdate { return git.RefUpdate{Name: ref, Old: g.Refs[ref], New: to} }
-	updates := []git.RefUpdate{move(stateRef(slot), state), move(carrierRef(slot), receipt.Carrier)}
-	wanted := map[string]bool{carrierRef(slot): true}
-	for _, checkpoint := range out.Checkpoints {
-		ref := writerPrefix(slot) + strings.TrimPrefix(checkpoint.Name, refs.Prefix)
-		if wanted[ref] = true; g.Refs[ref] != checkpoint.ID {
-			updates = append(updates, move(ref, checkpoint.ID))
-		}
-	}
-	for _, ref := range slices.Sorted(maps.Keys(g.Refs)) {
-		if strings.HasPrefix(ref, writerPrefix(slot)) && !wanted[ref] {
-			updates = append(updates, move(ref, ""))
+	updates := []git.RefUpdate{move(stateRef(slot), state)}
+	// Many refs take several pushes, of which the first holds every checkpoint.
+	order := slices.Concat([]string{carrierRef(slot)}, slices.Sorted(maps.Keys(receipt.Refs)), s.refsBelow(writerPrefix(slot)))
+	for _, ref := range distinct(order) {
+		if g.Refs[ref] != receipt.Refs[ref] {
+			updates = append(updates, move(ref, receipt.Refs[ref]))
 		}
 	}
 	receipt.Slot = refSlot(slot.Folder, slot.Writer, state)
 	err = g.Push(ctx, repo, updates...)
 	// Not every remote refuses all or nothing, and a state must not outrun its carrier.
-	if err != nil && g.Refs[stateRef(slot)] == state && g.Refs[carrierRef(slot)] != receipt.Carrier {
+	if err != nil && g.Refs[stateRef(slot)] == state && g.Refs[carrierRef(slot)] != carrier {
 		_ = g.Push(ctx, repo, move(stateRef(slot), updates[0].Old)) // readers check it too
 	}
 	return receipt, err
 }
 
-func distinct(ids []git.ID) []git.ID {
-	seen := make(map[git.ID]bool, len(ids))
-	return slices.DeleteFunc(ids, func(id git.ID) bool {
-		repeated := seen[id]
-		seen[id] = true
-		return repeated
-	})
-}
-
 func (s *Site) receiveRefs(ctx context.Context, repo *git.Repo, peer Peer, want Want) (Delivery, error) {
 	g := s.Git()
-	commits := []git.ID{peer.Slot.State}
-	if peer.Carrier = g.Refs[carrierRef(peer.Slot)]; want.Only != "" {
-		commits, peer.Carrier = append(commits, want.Only), ""
-	} else if peer.Carrier != "" {
-		commits = append(commits, peer.Carrier)
+	if peer.Carrier = ""; want.Only == "" {
+		peer.Carrier = g.Refs[carrierRef(peer.Slot)]
 	}
-	known, err := repo.Connected(ctx, slices.DeleteFunc(want.Known, func(id git.ID) bool { return id == "" }))
+	commits := nonEmpty(peer.Slot.State, want.Only, peer.Carrier)
+	known, err := repo.Connected(ctx, nonEmpty(want.Known...))
 	if err != nil {
 		return Delivery{}, err
 	}
@@ -127,24 +106,6 @@ func (s *Site) receiveRefs(ctx context.Context, repo *git.Repo, peer Peer, want 
 	return d, d.check(ctx, repo, want)
 }
 
-// carried returns those of a peer's checkpoints that its carrier really holds.
-func carried(ctx context.Context, repo *git.Repo, peer Peer) ([]git.ID, error) {
-	if peer.Carrier == "" {
-		return nil, nil
-	}
-	lineages, err := repo.Lineages(ctx, []git.ID{peer.Carrier})
-	held := setOf(lineages[peer.Carrier].Parents)
-	return slices.DeleteFunc(peer.Checkpoints, func(id git.ID) bool { return !held[id] }), err
-}
-
-func setOf(ids []git.ID) map[git.ID]bool {
-	set := make(map[git.ID]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
-	}
-	return set
-}
-
 func (s *Site) receiveByHand(ctx context.Context, repo *git.Repo, peer Peer, want Want) (Delivery, error) {
 	g := s.Git()
 	notes, ledger := g.Refs[refs.ContextNotes], g.Refs[refs.LedgerNotes]
@@ -154,7 +115,7 @@ func (s *Site) receiveByHand(ctx context.Context, repo *git.Repo, peer Peer, wan
 			commits, peer.Checkpoints = append(commits, point.ID), append(peer.Checkpoints, point.ID)
 		}
 	}
-	if err := repo.Fetch(ctx, g.Remote, slices.DeleteFunc(commits, func(id git.ID) bool { return id == "" }), nil); err != nil {
+	if err := repo.Fetch(ctx, g.Remote, nonEmpty(commits...), nil); err != nil {
 		return Delivery{}, err
 	}
 	d := Delivery{Peer: peer, Notes: string(notes), Ledger: string(ledger)}

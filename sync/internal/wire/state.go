@@ -37,20 +37,12 @@ type Receipt struct {
 	Slot        Slot     `json:"slot"`
 	Checkpoints []git.ID `json:"checkpoints"`
 
-	Carrier git.ID `json:"carrier,omitempty"`
-	Depth   int    `json:"depth,omitempty"` // how many state commits are chained
+	Refs  map[string]git.ID `json:"refs,omitempty"`  // beside the state's
+	Depth int               `json:"depth,omitempty"` // how many state commits are chained
 
 	Packs  []Pack            `json:"packs,omitempty"`
 	Placed map[git.ID]string `json:"placed,omitempty"` // the last pack that each checkpoint needs
 	Stamps map[string]string `json:"stamps,omitempty"` // of each file, when it was last known to be whole
-}
-
-func idsOf(refs []git.Ref) []git.ID {
-	ids := make([]git.ID, len(refs))
-	for i, ref := range refs {
-		ids[i] = ref.ID
-	}
-	return ids
 }
 
 func writeState(ctx context.Context, repo *git.Repo, out Outgoing, manifest []byte, parents ...git.ID) (git.ID, error) {
@@ -154,11 +146,4 @@ func (d *Delivery) check(ctx context.Context, repo *git.Repo, want Want) (err er
 	d.Whole, err = repo.Connected(ctx, wanted)
 	d.Waiting = len(wanted) - len(d.Whole)
 	return err
-}
-
-// present returns those of the objects that are in the repository.
-func present(ctx context.Context, repo *git.Repo, ids ...git.ID) ([]git.ID, error) {
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id git.ID) bool { return id == "" })
-	here, err := repo.Describe(ctx, ids)
-	return slices.DeleteFunc(ids, func(id git.ID) bool { return here[id].ID == "" }), err
 }

@@ -72,7 +72,9 @@ func (s *Site) spareNamed(ctx context.Context, l Listing, now Receipt, loose map
 }
 
 func (s *Site) refsBelow(prefix string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Git().Refs)), func(ref string) bool { return !strings.HasPrefix(ref, prefix) })
+	below := slices.DeleteFunc(slices.Collect(maps.Keys(s.Git().Refs)), func(ref string) bool { return !strings.HasPrefix(ref, prefix) })
+	slices.Sort(below)
+	return below
 }
 
 // Erase removes all that a listing shows of a project, in both forms, except

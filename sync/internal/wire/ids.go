@@ -1,0 +1,42 @@
+package wire
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+)
+
+func idsOf(refs []git.Ref) []git.ID {
+	ids := make([]git.ID, len(refs))
+	for i, ref := range refs {
+		ids[i] = ref.ID
+	}
+	return ids
+}
+
+func nonEmpty(ids ...git.ID) []git.ID {
+	return slices.DeleteFunc(slices.Clone(ids), func(id git.ID) bool { return id == "" })
+}
+
+// without returns the ids that are not among the others.
+func without(ids, others []git.ID) []git.ID {
+	return slices.DeleteFunc(slices.Clone(ids), func(id git.ID) bool { return slices.Contains(others, id) })
+}
+
+// distinct keeps the first of each, in place.
+func distinct[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
+// present returns those of the objects that are in the repository.
+func present(ctx context.Context, repo *git.Repo, ids ...git.ID) ([]git.ID, error) {
+	ids = nonEmpty(ids...)
+	here, err := repo.Describe(ctx, ids)
+	return slices.DeleteFunc(ids, func(id git.ID) bool { return here[id].ID == "" }), err
+}
