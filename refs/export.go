@@ -2,122 +2,16 @@ package refs
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 )
-
-// CheckOut brings a scratch folder from one snapshot's files to another's, for
-// the paths that specs match. From may be zero. It saves nothing first.
-func (s *Store) CheckOut(ctx context.Context, dir string, from, to Snapshot, specs ...string) (done Restored, err error) {
-	scratch, remove, err := s.TempDir()
-	if err != nil {
-		return done, err
-	}
-	defer remove()
-	p := &plan{scratch: scratch, target: to, left: map[string]Reason{}, wanted: MatchPaths(specs)}
-	if p.session, err = s.begin(ctx); err != nil {
-		return done, err
-	}
-	defer p.close()
-	p.sites = []*site{{session: p.session, from: from.Tree, to: to.Tree}}
-	before, err := p.readNested(from.Extra)
-	if err != nil {
-		return done, err
-	}
-	after, err := p.readNested(to.Extra)
-	if err != nil {
-		return done, err
-	}
-	either := map[string]*nestedRepo{}
-	maps.Copy(either, before)
-	maps.Copy(either, after)
-	for _, path := range slices.Sorted(maps.Keys(either)) {
-		was, now := cmp.Or(before[path], &nestedRepo{}), cmp.Or(after[path], &nestedRepo{path: path})
-		site, err := p.nestedSite(was, now)
-		if err != nil {
-			if site, err = p.uncommittedSite(was, now); err != nil {
-				return done, err
-			}
-			if after[path] != nil && p.wanted(path) {
-				p.left[path+"/"] = ReasonPartly
-			}
-		}
-		if after[path] == nil { // it goes first, since other files may take its place
-			p.sites = slices.Insert(p.sites, 0, site)
-		} else {
-			p.sites = append(p.sites, site)
-		}
-	}
-	for _, site := range p.sites {
-		if err := site.checkOut(p, dir, from.Raw); err != nil {
-			return done, err
-		}
-	}
-	return p.report(), nil
-}
-
-// uncommittedSite holds what checkpoints have of a nested repository that is not here.
-func (x *session) uncommittedSite(from, to *nestedRepo) (s *site, err error) {
-	s = &site{session: x}
-	if s.from, err = x.rewrite("", from.files...); err == nil {
-		s.to, err = x.rewrite("", to.files...)
-	}
-	return s, cmp.Or(err, x.batch.Flush())
-}
-
-func (s *site) checkOut(p *plan, dir string, fromRaw []string) error {
-	all, err := s.differences(fromRaw, p.target.Raw)
-	if err != nil {
-		return err
-	}
-	for _, change := range all {
-		switch full := s.prefix + change.Path; {
-		case !p.wanted(full), change.OldMode == git.ModeGitlink, change.NewMode == git.ModeGitlink:
-		case !holdable(full, change.NewMode):
-			p.left[full] = ReasonBadName
-		default:
-			s.changes = append(s.changes, change)
-		}
-	}
-	if err := s.refuseCollisions(p); err != nil {
-		return err
-	}
-	if err := s.prepareFiles(p); err != nil {
-		return err
-	}
-	for _, change := range s.removalsFirst() {
-		full := s.prefix + change.Path
-		switch there := statcache.Lstat(filepath.Join(dir, full)).Kind; {
-		case s.from == "" && there == statcache.File: // dir may tell fewer names apart than the worktree does
-			p.left[full] = ReasonBadName
-		case change.NewMode != 0:
-			err = placeFile(filepath.Join(s.prepared, change.Path), dir, full)
-		case blockedAbove(dir, full) == "":
-			err = removeFile(dir, full, "")
-		}
-		if err != nil {
-			return fmt.Errorf("cannot write '%s': %w", git.Quote(filepath.Join(dir, full)), disk.Cause(err))
-		}
-	}
-	return nil
-}
-
-// removalsFirst orders the changes, with links last: they may need their targets.
-func (s *site) removalsFirst() []git.Change {
-	rank := func(c git.Change) git.Mode { return c.NewMode &^ 0o777 }
-	slices.SortStableFunc(s.changes, func(a, b git.Change) int { return cmp.Compare(rank(a), rank(b)) })
-	return s.changes
-}
 
 // export writes entries of a tree into the empty folder dir, as a checkout of
 // that tree would, but unconverted where prefix and the path are in raw.

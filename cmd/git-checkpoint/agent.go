@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
-	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -53,20 +50,6 @@ is left alone and named.`,
 		examples: []string{"git checkpoint agent list"},
 		bind:     noFlags(listAgents),
 	}},
-}
-
-type agentReportJSON struct {
-	Agent    string         `json:"agent"`
-	Files    []agent.Change `json:"files"`
-	Problems []string       `json:"problems"`
-}
-
-func toAgentReportJSON(r agent.Report) agentReportJSON {
-	problems := []string{}
-	for _, problem := range r.Problems {
-		problems = append(problems, problem.Error())
-	}
-	return agentReportJSON{r.Agent.Name, orEmpty(r.Changes), problems}
 }
 
 func changeAgents(fs *pflag.FlagSet, adding bool) action {
@@ -135,56 +118,6 @@ func agentScope(ctx context.Context, global bool) (agent.Scope, error) {
 	return agent.Scope{Repo: repo, Shared: c.Tools.Shared}, err
 }
 
-// describeAgentChange says on stderr what was done for one agent.
-func (e *env) describeAgentChange(scope agent.Scope, r agent.Report, adding bool) {
-	changed := false
-	var lines []string
-	for _, c := range r.Changes {
-		changed = changed || c.Changed
-		line := fmt.Sprintf("  %-5s  %s", c.Part, showAgentPath(scope.Repo, c.Path))
-		if c.Reason != "" && adding {
-			line += " (" + c.Reason + ")"
-		} else if c.Reason != "" {
-			line += " (stays: " + c.Reason + ")"
-		}
-		lines = append(lines, line)
-	}
-	heading := "Nothing to remove from %s"
-	switch {
-	case adding && len(r.Problems) > 0:
-		heading = "%s is not fully set up"
-	case adding && changed:
-		heading = "Set up %s"
-	case adding:
-		heading = "%s is set up already"
-	case changed:
-		heading = "Removed from %s"
-	}
-	e.notef("%s", strings.Join(append([]string{fmt.Sprintf(heading, r.Agent.Title)}, lines...), "\n"))
-	for _, problem := range r.Problems {
-		e.warn(problem)
-	}
-	for _, hint := range []string{r.Agent.Advice, r.Hint} {
-		if adding && changed && hint != "" {
-			e.hintf("%s", hint)
-		}
-	}
-}
-
-// showAgentPath names a file from the worktree or the home folder, if it is there.
-func showAgentPath(repo *git.Repo, path string) string {
-	if repo != nil {
-		if rel, ok := disk.Within(repo.Root, path); ok {
-			return showPath(rel)
-		}
-	}
-	home, _ := os.UserHomeDir()
-	if rel, ok := disk.Within(home, path); ok {
-		return showPath("~/" + rel)
-	}
-	return showPath(path)
-}
-
 func listAgents(ctx context.Context, e *env, _ []string) error {
 	repo, err := git.Open(ctx, "")
 	if err != nil && !errors.Is(err, git.ErrNotRepository) {
@@ -199,28 +132,6 @@ func listAgents(ctx context.Context, e *env, _ []string) error {
 			e.printf("%-9s %-12s %s\n", s.Name, s.Title, text.Line(describeAgent(s)))
 		}
 	})
-}
-
-func describeAgent(s agent.Status) string {
-	var parts []string
-	for _, part := range [][2]string{{"hooks", s.Hooks}, {"mcp", s.MCP}, {"skill", s.Skill}} {
-		if part[1] != "" {
-			parts = append(parts, part[0])
-		}
-	}
-	state := strings.Join(parts, ", ")
-	switch {
-	case state == "" && s.Found:
-		state = "found, not set up"
-	case state == "":
-		state = "not found"
-	case s.Global && !s.Added:
-		state += " (global)"
-	}
-	if s.Idle {
-		state += "; saves nothing here until 'git checkpoint init'"
-	}
-	return strings.Join(append([]string{state}, s.Problems...), "; ")
 }
 
 func completeAgents(context.Context, *env) []string { return agent.Names() }

@@ -106,29 +106,6 @@ func unknownCommand(parent *command, path []string, word string) error {
 	return advice.With(err, "'git checkpoint %s' lists the commands", strings.Join(append([]string{"help"}, path...), " "))
 }
 
-func flagError(fs *pflag.FlagSet, err error) error {
-	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok {
-		if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-			return usageErrorf("bad value '%s' for '--%s'", bad.GetValue(), bad.GetFlag().Name)
-		}
-		if bare, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
-			return usageErrorf("option '--%s' needs a value", bare.GetFlag().Name)
-		}
-		return usageErrorf("%v", err)
-	}
-	if unknown.GetSpecifiedShortnames() != "" {
-		return usageErrorf("unknown option '-%s'", unknown.GetSpecifiedName())
-	}
-	var names []string
-	fs.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-	err = usageErrorf("unknown option '--%s'", unknown.GetSpecifiedName())
-	if near := text.Nearest(unknown.GetSpecifiedName(), names); near != "" {
-		return advice.With(err, "did you mean '--%s'?", near)
-	}
-	return err
-}
-
 // checkArguments holds the arguments against the command's synopsis.
 func (e *env) checkArguments(c *command, fs *pflag.FlagSet) ([]string, error) {
 	args := fs.Args()
@@ -165,28 +142,6 @@ func checkCount(args []string, parameters []parameter) error {
 	}
 	return nil
 }
-
-// commonFlags are those that every command takes.
-func (e *env) commonFlags(json bool) *pflag.FlagSet {
-	fs := pflag.NewFlagSet("", pflag.ContinueOnError)
-	fs.SortFlags = false
-	if json {
-		fs.BoolVar(&e.json, "json", false, "print the result, or the error, as JSON")
-	}
-	fs.BoolVarP(&e.quiet, "quiet", "q", false, "print only results, warnings and errors")
-	fs.Var(&e.colourFlag, "color", "use colour `when`: always, never or auto")
-	fs.Lookup("color").NoOptDefVal = "always"
-	fs.BoolFunc("no-color", "the same as --color=never", func(string) error { return e.colourFlag.Set("never") })
-	fs.BoolVar(&e.noPager, "no-pager", false, "do not page the output")
-	return fs
-}
-
-func isCommonFlag(word string) bool {
-	name, _, _ := strings.Cut(word, "=")
-	return slices.Contains([]string{"--json", "--quiet", "-q", "--color", "--no-color", "--no-pager"}, name)
-}
-
-func isHelpFlag(word string) bool { return word == "-h" || word == "--help" }
 
 func beforeDash(args []string) []string {
 	if i := slices.Index(args, "--"); i >= 0 {

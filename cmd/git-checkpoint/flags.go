@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+)
+
+// commonFlags are those that every command takes.
+func (e *env) commonFlags(json bool) *pflag.FlagSet {
+	fs := pflag.NewFlagSet("", pflag.ContinueOnError)
+	fs.SortFlags = false
+	if json {
+		fs.BoolVar(&e.json, "json", false, "print the result, or the error, as JSON")
+	}
+	fs.BoolVarP(&e.quiet, "quiet", "q", false, "print only results, warnings and errors")
+	fs.Var(&e.colourFlag, "color", "use colour `when`: always, never or auto")
+	fs.Lookup("color").NoOptDefVal = "always"
+	fs.BoolFunc("no-color", "the same as --color=never", func(string) error { return e.colourFlag.Set("never") })
+	fs.BoolVar(&e.noPager, "no-pager", false, "do not page the output")
+	return fs
+}
+
+func isCommonFlag(word string) bool {
+	name, _, _ := strings.Cut(word, "=")
+	return slices.Contains([]string{"--json", "--quiet", "-q", "--color", "--no-color", "--no-pager"}, name)
+}
+
+func isHelpFlag(word string) bool { return word == "-h" || word == "--help" }
+
+func flagError(fs *pflag.FlagSet, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+			return usageErrorf("bad value '%s' for '--%s'", bad.GetValue(), bad.GetFlag().Name)
+		}
+		if bare, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
+			return usageErrorf("option '--%s' needs a value", bare.GetFlag().Name)
+		}
+		return usageErrorf("%v", err)
+	}
+	if unknown.GetSpecifiedShortnames() != "" {
+		return usageErrorf("unknown option '-%s'", unknown.GetSpecifiedName())
+	}
+	var names []string
+	fs.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+	err = usageErrorf("unknown option '--%s'", unknown.GetSpecifiedName())
+	if near := text.Nearest(unknown.GetSpecifiedName(), names); near != "" {
+		return advice.With(err, "did you mean '--%s'?", near)
+	}
+	return err
+}
+
+// maxCount is the value of -n. As in git, 0 shows nothing and -1 all.
+type maxCount int
+
+func bindMaxCount(fs *pflag.FlagSet, fallback int) *maxCount {
+	return (*maxCount)(fs.IntP("max-count", "n", fallback, "show at most this `number`; -1 for all"))
+}
+
+// limit is the count for a package, to which 0 means all.
+func (n maxCount) limit() int { return max(int(n), 0) }
+
+func first[T any](items []T, n maxCount) []T {
+	if n < 0 {
+		return orEmpty(items)
+	}
+	return orEmpty(items[:min(len(items), int(n))])
+}

@@ -1,0 +1,72 @@
+package refs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
+)
+
+// prepareFiles writes the new files aside, so that a full disk or a damaged
+// object stops the restore before it has begun.
+func (s *site) prepareFiles(p *plan) (err error) {
+	if s.prepared, err = p.newFolder(); err != nil {
+		return err
+	}
+	var entries []git.Entry
+	for _, change := range s.changes {
+		if change.NewMode != 0 {
+			entries = append(entries, change.After())
+		}
+	}
+	if len(entries) > 0 {
+		if err := s.restoreLFS(p.session, p.target.Extra); err != nil {
+			return err
+		}
+	}
+	return s.export(s.prepared, s.to, entries, s.prefix, p.target.Raw)
+}
+
+// placeFiles removes and replaces files, but none that has changed since it was checked.
+func (s *site) placeFiles(p *plan) error {
+	var failures []error
+	for _, change := range s.removalsFirst() {
+		var err error
+		stamp, checked := s.stamps[change.Path]
+		switch now := statcache.Lstat(s.Git.Path(change.Path)); {
+		case blockedAbove(s.Git.Root, change.Path) != "":
+			err = fs.ErrExist
+		case now.Kind != statcache.Absent && now.Stamp != stamp && (checked || now.Kind != statcache.Dir) && !s.untouched(change):
+			p.left[s.prefix+change.Path] = ReasonUnsaved
+		case change.NewMode == 0:
+			err = removeFile(s.Git.Root, change.Path, s.Git.Prefix)
+		default:
+			err = placeFile(filepath.Join(s.prepared, change.Path), s.Git.Root, change.Path)
+		}
+		if errors.Is(err, fs.ErrExist) {
+			p.left[s.prefix+change.Path] = ReasonInTheWay
+		} else if err != nil && len(failures) < 10 {
+			failures = append(failures, fmt.Errorf("cannot change '%s': %w", git.Quote(s.prefix+change.Path), disk.Cause(err)))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// untouched reports whether a file with a new stamp still has the bytes that were
+// saved, as one does whose other hard link has just been replaced.
+func (s *site) untouched(change git.Change) bool {
+	return change.Old != "" && hashContent(s.Git, s.Git.Path(change.Path)) == change.Old
+}
+
+// removalsFirst orders the changes, with links last: they may need their targets.
+func (s *site) removalsFirst() []git.Change {
+	rank := func(c git.Change) git.Mode { return c.NewMode &^ 0o777 }
+	slices.SortStableFunc(s.changes, func(a, b git.Change) int { return cmp.Compare(rank(a), rank(b)) })
+	return s.changes
+}
