@@ -80,7 +80,7 @@ func (d *document) parse() error {
 		if len(e.Highlight) > 0 {
 			offset = int(p.Range(e.Highlight).Offset)
 		}
-		return d.errorAt(d.lineOf(offset), fmt.Errorf("not valid TOML: %s", text.Line(e.Message)))
+		return d.errorAt(text.LineAt(d.text, offset), fmt.Errorf("not valid TOML: %s", text.Line(e.Message)))
 	}
 	return p.Error()
 }
@@ -89,7 +89,7 @@ func (d *document) add(node *unstable.Node, table string, inline bool) error {
 	start := int(node.Raw.Offset)
 	e := entry{
 		key: strings.TrimPrefix(table+"."+keyOf(node), "."), table: table, inline: inline,
-		line: d.lineOf(start), start: start, end: start + int(node.Raw.Length),
+		line: text.LineAt(d.text, start), start: start, end: start + int(node.Raw.Length),
 	}
 	switch v := node.Value(); v.Kind {
 	case unstable.InlineTable:
@@ -137,8 +137,6 @@ func (d *document) find(key string) (entry, bool) {
 	}
 	return entry{}, false
 }
-
-func (d *document) lineOf(offset int) int { return 1 + strings.Count(d.text[:offset], "\n") }
 
 func (d *document) errorAt(line int, err error) error {
 	return advice.With(fmt.Errorf("%s:%d: %w", d.path, line, err), "correct that line, or remove it")

@@ -207,14 +207,7 @@ func terms(s string) map[string]bool {
 		if len(word) < 3 || strings.Contains(commonWords, " "+word+" ") {
 			continue
 		}
-		stem := word
-		for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
-			if cut, ok := strings.CutSuffix(word, ending); ok && len(cut) >= 3 {
-				stem = cut
-				break
-			}
-		}
-		set[stem] = true
+		set[text.Stem(word, 3)] = true
 	}
 	return set
 }

@@ -45,19 +45,15 @@ func parseInf(data []byte) (infFile, error) {
 	}
 	err := json.Unmarshal([]byte(content), &file)
 	if shape, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return file, fmt.Errorf("line %d: not a value that Infinite Context writes there", lineAt(content, shape.Offset))
+		return file, fmt.Errorf("line %d: not a value that Infinite Context writes there", text.LineAt(content, int(shape.Offset)))
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return file, fmt.Errorf("line %d: %w", lineAt(content, syntax.Offset), err)
+		return file, fmt.Errorf("line %d: %w", text.LineAt(content, int(syntax.Offset)), err)
 	}
 	if err == nil && file.Schema > 1 {
 		err = advice.With(fmt.Errorf("its schema version is %g, and only 1 is known", file.Schema), "a newer git-checkpoint may read it")
 	}
 	return file, err
-}
-
-func lineAt(content string, offset int64) int {
-	return 1 + strings.Count(content[:min(offset, int64(len(content)))], "\n")
 }
 
 // readInfFile reads one snapshot, or intent_state.json, on its own.

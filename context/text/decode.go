@@ -92,3 +92,8 @@ func decodeMixed(data []byte) string {
 	}
 	return b.String()
 }
+
+// LineAt returns the number, from 1, of the line that holds a byte of s.
+func LineAt(s string, offset int) int {
+	return 1 + strings.Count(s[:max(0, min(offset, len(s)))], "\n")
+}

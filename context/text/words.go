@@ -44,3 +44,13 @@ func Words(s string) []string {
 	flush()
 	return words
 }
+
+// Stem takes one common English ending off a word, if at least so many bytes stay.
+func Stem(word string, least int) string {
+	for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
+		if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= least {
+			return root
+		}
+	}
+	return word
+}

@@ -31,12 +31,6 @@ type Project struct {
 	Redact   func(string) string
 }
 
-// The kinds of fact that only detection makes.
-const (
-	KindStack   = "stack"
-	KindService = "service"
-)
-
 // Skip is a source that was not read.
 type Skip struct {
 	Source string `json:"source"`

@@ -170,7 +170,7 @@ func TestAgreementRaisesAndContradictionLowers(t *testing.T) {
 func TestDismissedFactStaysAwayInAnyWording(t *testing.T) {
 	e := scan(t, project(t, files{"README.md": "A shared list of groceries.", "package.json": `{"description":"Shared groceries for families"}`}))
 	removed := memory.FactID(memory.KindIntent, "Shared groceries for families")
-	if got := e.Facts(func(id string) bool { return id == removed }); len(got) != 1 || got[0].Kind != KindStack {
+	if got := e.Facts(func(id string) bool { return id == removed }); len(got) != 1 || got[0].Kind != memory.KindStack {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -251,19 +251,3 @@ func isName(s string, names []string) bool {
 		return key == name || "go"+key == name || key+"go" == name || key+"js" == name || key == name+"js"
 	})
 }
-
-var packageComment = pattern(`(?ms)^(?://[ \t]?|/\*\s*)((?:Package|Command) \w+ .*?)(?:\n//\s*\n|\n\n|\*/|\npackage )`)
-
-// claimPackageComment takes the goal of a Go module from its top package.
-func (e *Evidence) claimPackageComment(root []string, name string) {
-	for _, file := range named(root, "doc.go", strings.TrimPrefix(name, "go-")+".go", "main.go") {
-		s, _ := e.read(file)
-		if m := packageComment().FindStringSubmatch(s); m != nil {
-			sentence := firstSentence(text.Line(strings.ReplaceAll(m[1], "\n//", " ")))
-			if isGoal(sentence) && strings.HasSuffix(sentence, ".") && !strings.HasPrefix(sentence, "Package main ") {
-				e.add(claim{kind: memory.KindIntent, text: sentence, weight: weightDescription, witness: file, source: at(file, lineOf(s, m[1]))})
-				return
-			}
-		}
-	}
-}

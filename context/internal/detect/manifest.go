@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 
 // manifest is what a package's own file says of it.
@@ -79,7 +80,7 @@ func (e *Evidence) claimManifest(file, s string, m manifest) {
 	if slices.Sort(known); len(known) > 0 {
 		stack += ", with " + strings.Join(known[:min(len(known), 8)], ", ")
 	}
-	e.add(claim{kind: KindStack, text: stack, weight: weightDeclared, witness: file, source: at(file, 1)})
+	e.add(claim{kind: memory.KindStack, text: stack, weight: weightDeclared, witness: file, source: at(file, 1)})
 }
 
 // claimPackageManager goes by the lock file. Two of one language contradict each other.
@@ -92,7 +93,7 @@ func (e *Evidence) claimPackageManager(root []string) {
 		for _, lock := range rivals {
 			for _, other := range rivals {
 				e.add(claim{
-					kind: KindStack, text: "Packages are managed with " + lock[1],
+					kind: memory.KindStack, text: "Packages are managed with " + lock[1],
 					weight: weightDeclared, witness: other[0], source: other[0], against: other[1] != lock[1],
 				})
 			}
@@ -105,7 +106,7 @@ func checkJSON(s string) error {
 	var value json.RawMessage
 	err := json.Unmarshal([]byte(s), &value)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: %w", 1+strings.Count(s[:min(int(syntax.Offset), len(s))], "\n"), err)
+		return fmt.Errorf("line %d: %w", text.LineAt(s, int(syntax.Offset)), err)
 	}
 	return err
 }
@@ -223,4 +224,20 @@ func orNewer(version string) string {
 		return ""
 	}
 	return version + " or newer"
+}
+
+var packageComment = pattern(`(?ms)^(?://[ \t]?|/\*\s*)((?:Package|Command) \w+ .*?)(?:\n//\s*\n|\n\n|\*/|\npackage )`)
+
+// claimPackageComment takes the goal of a Go module from its top package.
+func (e *Evidence) claimPackageComment(root []string, name string) {
+	for _, file := range named(root, "doc.go", strings.TrimPrefix(name, "go-")+".go", "main.go") {
+		s, _ := e.read(file)
+		if m := packageComment().FindStringSubmatch(s); m != nil {
+			sentence := firstSentence(text.Line(strings.ReplaceAll(m[1], "\n//", " ")))
+			if isGoal(sentence) && strings.HasSuffix(sentence, ".") && !strings.HasPrefix(sentence, "Package main ") {
+				e.add(claim{kind: memory.KindIntent, text: sentence, weight: weightDescription, witness: file, source: at(file, lineOf(s, m[1]))})
+				return
+			}
+		}
+	}
 }

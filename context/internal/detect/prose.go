@@ -106,13 +106,7 @@ func termsOf(s string) terms {
 		if strings.Contains(fillers, " "+word+" ") {
 			continue
 		}
-		for _, suffix := range []string{"ing", "ed", "es", "s", "e"} {
-			if stem, ok := strings.CutSuffix(word, suffix); ok && len(stem) >= 3 {
-				word = stem
-				break
-			}
-		}
-		set[word] = true
+		set[text.Stem(word, 3)] = true
 	}
 	return set
 }

@@ -31,8 +31,8 @@ var kinds = []struct {
 	{memory.KindConstraint, 12},
 	{memory.KindQuestion, 5},
 	{memory.KindTodo, 15},
-	{KindStack, 6},
-	{KindService, 12},
+	{memory.KindStack, 6},
+	{memory.KindService, 12},
 	{memory.KindLearning, 5},
 	{memory.KindPreference, 5},
 }
@@ -167,7 +167,7 @@ func (g *group) agrees(other *group) bool {
 		return shared >= min(2, fewer) && shared > 0 && 3*shared >= fewer
 	case memory.KindFocus:
 		return shared > 0 && 2*shared >= fewer
-	case memory.KindTodo, KindStack, KindService:
+	case memory.KindTodo, memory.KindStack, memory.KindService:
 		return false
 	}
 	if g.denies(other) || (len(g.chosen) == 0 && len(g.dropped) > 0) != (len(other.chosen) == 0 && len(other.dropped) > 0) {

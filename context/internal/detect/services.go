@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/redact"
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
 )
 
 const (
@@ -32,7 +33,7 @@ func (e *Evidence) readServices(root []string) {
 			if v.Commented {
 				weight = weightMaybeService
 			}
-			c := claim{kind: KindService, text: "Uses " + name, weight: weight, witness: "env", source: at(file, v.Line)}
+			c := claim{kind: memory.KindService, text: "Uses " + name, weight: weight, witness: "env", source: at(file, v.Line)}
 			e.add(c)
 			if source := e.declares(name); source != "" {
 				c.weight, c.witness, c.source, c.supports = weightDependency, "manifest", source, true

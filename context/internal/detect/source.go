@@ -119,5 +119,5 @@ func (e *Evidence) resolve(path string) (string, error) {
 
 // lineOf returns the number of the first line of s that holds part, or else 1.
 func lineOf(s, part string) int {
-	return 1 + strings.Count(s[:max(0, strings.Index(s, part))], "\n")
+	return text.LineAt(s, strings.Index(s, part))
 }

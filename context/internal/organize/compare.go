@@ -78,12 +78,10 @@ func rejected(all []string) string {
 }
 
 func stem(word string) string {
-	for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
-		if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= 2 && word != "https" {
-			return root
-		}
+	if word == "https" {
+		return word
 	}
-	return word
+	return text.Stem(word, 2)
 }
 
 // findNeighbours bounds the pairs that are compared, however many notes there are.

@@ -67,8 +67,3 @@ func loadCache[T any](path, key string) (value T) {
 	}
 	return value
 }
-
-// storeCache is best effort: a read-only repository can still be surveyed.
-func storeCache[T any](path, key string, value T) {
-	_ = disk.CacheJSON(path, cache[T]{key, value})
-}

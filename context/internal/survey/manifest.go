@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/detect"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 
 // A manifest that is half edited still gives what can be read of it. These parsers
@@ -36,7 +37,7 @@ func parsePackageJSON(content string) source {
 	}
 	broken := 0
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(content), &manifest)); ok {
-		broken = 1 + strings.Count(content[:min(int(syntax.Offset), len(content))], "\n")
+		broken = text.LineAt(content, int(syntax.Offset))
 	}
 	var bin string
 	var bins map[string]string

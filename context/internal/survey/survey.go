@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -87,7 +88,8 @@ func Of(ctx context.Context, repo *git.Repo, tree git.ID, opts Options) (*Survey
 	p.behaviour(s)
 	s.Links = p.links()
 	s.Hubs = hubs(s.Links)
-	storeCache(sources, sourcesKey, r.parsed)
-	storeCache(surveys, key, surveyed{tree, s})
+	// Without the caches, a read-only repository can still be surveyed.
+	_ = disk.CacheJSON(sources, cache[map[string]*source]{sourcesKey, r.parsed})
+	_ = disk.CacheJSON(surveys, cache[surveyed]{key, surveyed{tree, s}})
 	return s, nil
 }
