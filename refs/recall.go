@@ -54,6 +54,11 @@ func (r *recalled) findSuspects(ctx context.Context, monitor Monitor) []*statcac
 	if err != nil || !report.Complete {
 		return all
 	}
+	// A repository has no folder in the cache, so only its entry can show that it is none now.
+	for _, repo := range r.Repos {
+		parent, _ := statcache.Split(repo)
+		report.Folders = append(report.Folders, parent)
+	}
 	for _, path := range report.Folders {
 		if folder := r.cache.Folders[path]; folder != nil {
 			some = append(some, folder)

@@ -48,7 +48,7 @@ func askInit(ctx context.Context, e *env, w *workspace.Workspace, opts *initChoi
 	if !project.HasIgnoreFile(w) && !githook.Enabled(repo) {
 		confirm(&opts.IgnoreFile, false, "Write a commented %s, to say what checkpoints leave out?", workspace.IgnoreFile)
 	}
-	if !watch.Status(ctx, w).Running {
+	if !watch.Status(ctx, w.Store()).Running {
 		confirm(&opts.Watch, true, "Start the watcher, which saves as you edit?")
 	}
 	return err

@@ -78,7 +78,7 @@ func startInBackground(ctx context.Context, e *env, opts watch.Options) error {
 	if err := watch.Start(ctx, w, opts); err != nil {
 		return err
 	}
-	state := watch.Status(ctx, w)
+	state := watch.Status(ctx, w.Store())
 	return e.report(state, func() {
 		e.notef("The watcher is %s, and saves at most every %s", state, state.Interval)
 		e.hintf("'git checkpoint stop' ends it; its log is %s", showPath(state.Log))

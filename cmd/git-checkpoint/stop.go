@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
+	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
 var stopCmd = command{
@@ -24,16 +26,18 @@ type stopJSON struct {
 }
 
 func stopWatcher(ctx context.Context, e *env, _ []string) error {
-	w, err := e.begin(ctx, "Waiting for the watcher to finish")
+	e.progress("Waiting for the watcher to finish")
+	repo, err := git.Open(ctx, "") // settings that do not parse must not keep a watcher running
 	if err != nil {
 		return err
 	}
+	store := refs.NewStore(repo)
 	asked := time.Now()
-	stopped, err := watch.Stop(ctx, w)
+	stopped, err := watch.Stop(ctx, store)
 	if err != nil {
 		return err
 	}
-	state := watch.Status(ctx, w)
+	state := watch.Status(ctx, store)
 	if stopped && state.Unsaved {
 		return advice.With(errors.New("the watcher has stopped with changes unsaved: "+state.LastError), "mend that, and run 'git checkpoint save'")
 	}

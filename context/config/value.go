@@ -11,6 +11,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 
 // value is a field of Config. Files, variables and arguments all reach it as
@@ -87,13 +89,7 @@ func (v size) set(input string) error {
 type duration struct{ p *time.Duration }
 
 func (v duration) literal() string { return quote(v.String()) }
-func (v duration) String() string {
-	s := v.p.String()
-	if strings.HasSuffix(s, "m0s") {
-		s = strings.TrimSuffix(s, "0s")
-	}
-	return strings.Replace(s, "h0m", "h", 1)
-}
+func (v duration) String() string  { return text.Duration(*v.p) }
 
 func (v duration) set(input string) error {
 	d, err := time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(input), "")))

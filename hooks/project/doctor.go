@@ -240,7 +240,7 @@ func (d doctor) agents(ctx context.Context) Check {
 }
 
 func (d doctor) watcher(ctx context.Context) Check {
-	switch state := watch.Status(ctx, d.w); {
+	switch state := watch.Status(ctx, d.w.Store()); {
 	case state.Running && state.LastError != "":
 		return found(Problem, "its last save failed: "+state.LastError, "its log is '"+state.Log+"'")
 	case state.Outdated:

@@ -94,7 +94,7 @@ func Init(ctx context.Context, w *workspace.Workspace, opts InitOptions) (setup 
 		return setup, err
 	}
 	backup.Kick(ctx, w, true)
-	if opts.Watch && !watch.Status(ctx, w).Running {
+	if opts.Watch && !watch.Status(ctx, w.Store()).Running {
 		warn(w, watch.Start(ctx, w, watch.Options{Mode: watch.Background}))
 	}
 	return setup, nil

@@ -62,7 +62,7 @@ func Status(ctx context.Context, w *workspace.Workspace) (State, error) {
 // go. It looks at no working file.
 func Protection(ctx context.Context, w *workspace.Workspace) (s State, err error) {
 	repo := w.Store().Git
-	s = State{SetUp: githook.Enabled(repo), Watcher: watch.Status(ctx, w), Agents: []string{}}
+	s = State{SetUp: githook.Enabled(repo), Watcher: watch.Status(ctx, w.Store()), Agents: []string{}}
 	if s.Sync, err = remote.Status(ctx, w); err != nil && ctx.Err() == nil {
 		warn(w, err) // as with a context that cannot be read
 		s.Sync.Pending = true

@@ -69,14 +69,14 @@ func Uninstall(ctx context.Context, w *workspace.Workspace, purge bool) (Removed
 }
 
 func (r *Removed) stopWatching(ctx context.Context, w *workspace.Workspace) error {
-	state := watch.Status(ctx, w)
+	state := watch.Status(ctx, w.Store())
 	if state.Service != "" {
 		if _, err := watch.UninstallService(ctx, w); err != nil {
 			return err
 		}
 		r.Services++
 	}
-	_, err := watch.Stop(ctx, w)
+	_, err := watch.Stop(ctx, w.Store())
 	if state.Running && err == nil {
 		r.Watchers++
 	}

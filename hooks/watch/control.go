@@ -9,6 +9,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/detach"
+	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
@@ -25,11 +26,11 @@ const (
 
 // Start starts a watcher in the background, and returns once it is watching.
 func Start(ctx context.Context, w *workspace.Workspace, opts Options) error {
-	h := homeOf(w)
+	h := homeOf(w.Store())
 	if opts.Mode != Service {
 		opts.Mode = Background
 	}
-	if state := Status(ctx, w); state.Running && !replaces(opts.Mode, state) {
+	if state := Status(ctx, w.Store()); state.Running && !replaces(opts.Mode, state) {
 		return alreadyRunning(state)
 	}
 	asked := time.Now()
@@ -42,7 +43,7 @@ func Start(ctx context.Context, w *workspace.Workspace, opts Options) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-ended:
-			return whyEnded(Status(ctx, w), asked)
+			return whyEnded(Status(ctx, w.Store()), asked)
 		case <-time.After(10 * time.Millisecond):
 		}
 		if r := h.read(); r.Started.After(asked) && (r.Folders > 0 || r.Polling != "") {
@@ -73,11 +74,11 @@ func replaces(mode Mode, running State) bool {
 
 // claim takes the worktree's lock for a new watcher.
 func claim(ctx context.Context, w *workspace.Workspace, mode Mode) (unlock func(), err error) {
-	h := homeOf(w)
+	h := homeOf(w.Store())
 	if unlock, err = h.lock(ctx, glance); !errors.Is(err, disk.ErrLocked) {
 		return unlock, err
 	}
-	state := Status(ctx, w)
+	state := Status(ctx, w.Store())
 	if !replaces(mode, state) || h.ask(ctx, control.Yield, 5*time.Second) != nil {
 		return nil, alreadyRunning(state)
 	}
@@ -86,8 +87,8 @@ func claim(ctx context.Context, w *workspace.Workspace, mode Mode) (unlock func(
 
 // Stop has the watcher save what is pending, push and end, and waits for that.
 // It reports whether one was running.
-func Stop(ctx context.Context, w *workspace.Workspace) (bool, error) {
-	h := homeOf(w)
+func Stop(ctx context.Context, store *refs.Store) (bool, error) {
+	h := homeOf(store)
 	if !h.running(ctx) {
 		return false, nil
 	}

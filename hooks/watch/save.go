@@ -87,7 +87,7 @@ func (r *watcher) logSkips(skipped []refs.Skip) {
 	}
 	fresh := slices.DeleteFunc(slices.Clone(skipped), func(skip refs.Skip) bool { return known[skip] })
 	for _, skip := range fresh[:min(len(fresh), namedSkips)] {
-		r.logf("left out %s: %s", git.Quote(skip.Path), skip.Reason)
+		r.logf("left out %s: %s", git.Quote(skip.Path), skip.Reason.Describe())
 	}
 	if len(fresh) > namedSkips {
 		r.logf("left out %d more, which 'git checkpoint status' names", len(fresh)-namedSkips)

@@ -39,12 +39,12 @@ func ServiceDefinition(w *workspace.Workspace, opts Options) (string, error) {
 // UninstallService removes the service and stops its watcher, and reports
 // whether there was one.
 func UninstallService(ctx context.Context, w *workspace.Workspace) (bool, error) {
-	state := Status(ctx, w)
+	state := Status(ctx, w.Store())
 	if state.Service == "" {
 		return false, nil
 	}
 	if state.Mode == Service {
-		if _, err := Stop(ctx, w); err != nil {
+		if _, err := Stop(ctx, w.Store()); err != nil {
 			return false, err
 		}
 	}

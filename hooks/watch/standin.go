@@ -15,7 +15,7 @@ const standby = 3 * time.Second
 // watcher, until ctx ends. It also ends when the user stops the watcher,
 // whichever one that is.
 func StandIn(ctx context.Context, w *workspace.Workspace) error {
-	h, since := homeOf(w), time.Now()
+	h, since := homeOf(w.Store()), time.Now()
 	for {
 		if !h.running(ctx) && !h.read().Stopped.After(since) {
 			if err := Run(ctx, w, Options{Mode: Embedded}); err != nil && !errors.Is(err, ErrRunning) {

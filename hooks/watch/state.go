@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/service"
+	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
@@ -66,8 +66,8 @@ type record struct {
 // home is the folder of one worktree's watcher.
 type home struct{ control.Endpoint }
 
-func homeOf(w *workspace.Workspace) home {
-	return home{control.At(w.Root(), w.Store().WorktreeDir)}
+func homeOf(store *refs.Store) home {
+	return home{control.At(store.Git.Root, store.WorktreeDir)}
 }
 
 func (h home) lockFile() string   { return filepath.Join(h.Dir, "lock") }
@@ -109,8 +109,8 @@ func (h home) running(ctx context.Context) bool {
 }
 
 // Status describes the worktree's watcher, and changes nothing.
-func Status(ctx context.Context, w *workspace.Workspace) State {
-	h := homeOf(w)
+func Status(ctx context.Context, store *refs.Store) State {
+	h := homeOf(store)
 	running := h.running(ctx)
 	r := h.read()
 	state := State{LastSave: r.LastSave, LastCheckpoint: r.LastCheckpoint, LastError: r.LastError, LastErrorTime: r.LastErrorTime, Unsaved: r.Unsaved}
@@ -121,7 +121,7 @@ func Status(ctx context.Context, w *workspace.Workspace) State {
 	if _, err := os.Stat(h.logFile()); err == nil {
 		state.Log = h.logFile()
 	}
-	if s, err := service.For(w.Root()); err == nil && s.Installed() {
+	if s, err := service.For(store.Git.Root); err == nil && s.Installed() {
 		state.Service = s.Path
 	}
 	return state

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/control"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/logfile"
@@ -83,7 +84,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) error {
 }
 
 func newWatcher(w *workspace.Workspace, opts Options) (*watcher, error) {
-	h := homeOf(w)
+	h := homeOf(w.Store())
 	r := &watcher{opts: opts, home: h, quit: make(chan string, 1), anchors: map[string]os.FileInfo{}, record: h.read()}
 	for _, path := range []string{w.Root(), h.lockFile()} {
 		info, err := os.Stat(path)
@@ -94,7 +95,7 @@ func newWatcher(w *workspace.Workspace, opts Options) (*watcher, error) {
 	}
 	r.log = logfile.File(h.logFile())
 	if opts.Live != nil {
-		r.log = io.MultiWriter(opts.Live, r.log)
+		r.log = io.MultiWriter(r.log, opts.Live) // in this order, since the terminal may be gone
 	} else if crashes, err := logfile.File(h.logFile()).Open(); err == nil {
 		_ = errors.Join(debug.SetCrashOutput(crashes, debug.CrashOptions{}), crashes.Close())
 	}
@@ -115,7 +116,7 @@ func (r *watcher) adopt(w *workspace.Workspace) {
 	if r.opts.Interval != 0 {
 		r.schedule.Interval = r.opts.Interval
 	}
-	r.record.Interval = r.schedule.Interval.String()
+	r.record.Interval = text.Duration(r.schedule.Interval)
 }
 
 // loop returns the request that ended it, if one did.

@@ -29,6 +29,7 @@ var changes = []string{
 	`mv $A .git/away; echo $N >.git/away/f; mv .git/away $A`,
 	`basename $A >.gitignore`, `basename $A >.git/info/exclude`,
 	`git add -A`, `git add -f $A`, `git commit -qam $N`, `git checkout -q .`, `git stash -qu`,
+	`git init -q $A && git -C $A -c user.name=t -c user.email=t@t commit -q --allow-empty -m $N.`, `rm -rf */.git */*/.git`,
 }
 
 // A save that believes the watcher holds what git finds by looking at everything.

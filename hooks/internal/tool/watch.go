@@ -31,7 +31,7 @@ func Watch(ctx context.Context, w *workspace.Workspace, in WatchRequest) (_ watc
 			err = nil
 		}
 	case "stop":
-		_, err = watch.Stop(ctx, w)
+		_, err = watch.Stop(ctx, w.Store())
 	}
-	return watch.Status(ctx, w), err
+	return watch.Status(ctx, w.Store()), err
 }
