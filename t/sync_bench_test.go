@@ -166,6 +166,7 @@ func BenchmarkPushToACrowdedDestination(b *testing.B) {
 func BenchmarkSyncMemory(b *testing.B) {
 	overHTTP := func(s *sandbox) (dest, stored string) {
 		dest, _ = meteredGit(s)
+		s.sh(`cd "$T/priv.git"; git config core.compression 0; git config pack.window 0`) // or it spends minutes on random bytes
 		return dest, s.top + "/priv.git"
 	}
 	size := cmp.Or(os.Getenv("BENCH_SYNC_MB"), "1000")
