@@ -71,6 +71,14 @@ func (w *Workspace) WithMonitor(monitor refs.Monitor) *Workspace {
 	return &hot
 }
 
+// Frugal returns the workspace with git's memory bounded, for work that may read
+// all of a large pack.
+func (w *Workspace) Frugal() *Workspace {
+	frugal := *w
+	frugal.store = refs.NewStore(w.store.Git.Frugal())
+	return &frugal
+}
+
 func (w *Workspace) warn(err error) {
 	if err != nil && w.Warn != nil {
 		w.Warn(err)

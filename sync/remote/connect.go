@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/config"
 	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
-	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
@@ -163,79 +161,4 @@ func (d *destination) probe(ctx context.Context) error {
 		return err
 	}
 	return d.Store.Remove(ctx, name)
-}
-
-// encrypt gives a plain destination a key. What this project has there is
-// stored again encrypted, and only then removed.
-func (d *destination) encrypt(ctx context.Context, l *link, all wire.Listing) error {
-	if i := slices.IndexFunc(all.Slots, func(s wire.Slot) bool { return l == nil || s.Folder != l.project }); i >= 0 {
-		return advice.With(fmt.Errorf("it holds the project '%s' unencrypted", all.Slots[i].Folder), "encrypt into a new folder or repository")
-	}
-	if len(all.Slots) > 0 {
-		if err := l.pull(ctx); err != nil {
-			return err
-		}
-		for _, p := range l.journal.Peers {
-			if p.Waiting > 0 {
-				return advice.With(errors.New("it holds unencrypted checkpoints that this clone cannot take over"), "encrypt into a new folder or repository")
-			}
-		}
-	}
-	key, err := d.ring.Create()
-	if err != nil {
-		return err
-	}
-	if err := d.ring.Mark(ctx, d.Store, key); err != nil {
-		return err
-	}
-	plain := *d.Site
-	if d.Key = key; l == nil {
-		return nil
-	}
-	old := l.listing
-	l.adopt(wire.Listing{})
-	if l.surveyed = false; len(all.Slots) == 0 {
-		return nil
-	}
-	if err := errors.Join(l.remember(), l.push(ctx)); err != nil {
-		return advice.With(err, "the unencrypted copy is still there; once a sync works, delete its folder or refs named '%s'", l.project)
-	}
-	if err := plain.Erase(ctx, old, l.project, wire.Receipt{}); err != nil {
-		return err
-	}
-	return d.Store.RemoveFolder(ctx, l.project)
-}
-
-// Disconnect stops syncing, and returns the destination that was in use, where
-// everything stays. With global it takes away the user's default instead, and w may be nil.
-func Disconnect(ctx context.Context, w *workspace.Workspace, global bool) (string, error) {
-	defaults, err := config.Load("", "")
-	if err != nil {
-		return "", err
-	}
-	was, file := defaults.Sync.Destination, config.GlobalFile()
-	if !global {
-		was, file = w.Config().Sync.Destination, config.LocalFile(w.Store().Dir)
-	}
-	if was == "" {
-		return "", noDestination()
-	}
-	if err := errors.Join(config.Unset(file, "sync.destination"), config.Unset(file, "sync.encrypt")); err != nil || global {
-		return Redact(was), err
-	}
-	if defaults.Sync.Destination != "" {
-		if err := config.Set(file, "sync.destination", ""); err != nil {
-			return "", err
-		}
-	}
-	unlock, err := lockSync(ctx, w, Options{})
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	return Redact(was), forgetDestination(w.Store())
-}
-
-func forgetDestination(s *refs.Store) error {
-	return errors.Join(os.RemoveAll(stateFile(s, journalFile)), os.RemoveAll(syncstate.Path(s.Dir)))
 }

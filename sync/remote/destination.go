@@ -85,9 +85,13 @@ const (
 func (d *destination) name() string { return Redact(d.Store.Place().Spec) }
 
 // Drive is a cloud drive that can be named as a destination.
+//
+// It serves the other layers, and is not stable API.
 type Drive struct{ Name, Title string }
 
 // Drives lists them.
+//
+// It serves the other layers, and is not stable API.
 func Drives() []Drive {
 	var drives []Drive
 	for _, drive := range store.Drives() {

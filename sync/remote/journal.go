@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"os"
 	"path/filepath"
 	"time"
 
@@ -131,3 +132,12 @@ func (j journal) manifests() []wire.Manifest {
 	}
 	return manifests
 }
+
+func (l *link) flag(name string) bool { return hasFlag(l.store, name) }
+
+func hasFlag(s *refs.Store, name string) bool {
+	_, err := os.Stat(stateFile(s, name))
+	return err == nil
+}
+
+func setFlag(s *refs.Store, name string) error { return disk.WriteFile(stateFile(s, name), nil, 0o600) }

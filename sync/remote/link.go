@@ -6,13 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
-	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
@@ -41,6 +38,7 @@ type link struct {
 
 // newLink must be called under the sync lock.
 func newLink(w *workspace.Workspace, d *destination, spec string) (*link, error) {
+	w = w.Frugal() // whatever moves may be read from one large pack
 	l := &link{destination: d, w: w, store: w.Store(), repo: w.Store().Git, journal: readJournal(w.Store(), spec)}
 	l.report = Report{Destination: d.name(), Held: []Held{}, Newer: []syncstate.Work{}, Warnings: []string{}}
 	l.project = cmp.Or(knownProject(l.store), newProjectKey(originOf(l.repo, d.settings), folderName(l.repo)))
@@ -212,15 +210,6 @@ func (l *link) mustCatchUp() bool {
 		slices.ContainsFunc(l.listing.Slots, func(s wire.Slot) bool { return s.Writer == l.writer && s.ID != l.journal.Own.Slot.ID })
 }
 
-func (l *link) flag(name string) bool { return hasFlag(l.store, name) }
-
-func hasFlag(s *refs.Store, name string) bool {
-	_, err := os.Stat(stateFile(s, name))
-	return err == nil
-}
-
-func setFlag(s *refs.Store, name string) error { return disk.WriteFile(stateFile(s, name), nil, 0o600) }
-
 func (l *link) warnf(format string, args ...any) {
 	if warning := Redact(fmt.Sprintf(format, args...)); !slices.Contains(l.report.Warnings, warning) {
 		l.report.Warnings = append(l.report.Warnings, warning)
@@ -230,36 +219,4 @@ func (l *link) warnf(format string, args ...any) {
 func (l *link) saveJournal() error {
 	l.journal.Inside = l.isInside()
 	return l.journal.write(l.store)
-}
-
-// finish stores the journal and the summary.
-func (l *link) finish(outcome error, pushed bool) error {
-	for _, point := range unseen(append(l.journal.manifests(), wire.Manifest{Points: l.journal.Points, Steps: l.journal.Inherited}), readLineage(l.store).all(), l.writer) {
-		if !point.Idle {
-			l.report.Newer = append(l.report.Newer, syncstate.Work{ID: point.ID, Time: point.Time, Machine: point.Machine, Branch: point.Branch, Message: point.Message})
-		}
-	}
-	l.report.Held = append(l.report.Held, l.journal.Held...)
-	if pushed {
-		l.journal.PushFailed = outcome != nil
-	}
-	// A pull that works says nothing about a push that did not.
-	if summary := syncstate.Read(l.store.Dir); outcome == nil && l.journal.PushFailed {
-		summary.Newer = l.report.Newer
-		return errors.Join(l.saveJournal(), disk.WriteJSON(syncstate.Path(l.store.Dir), summary))
-	}
-	return errors.Join(l.saveJournal(), summarize(l.store, l.name(), l.report.Newer, outcome))
-}
-
-func summarize(s *refs.Store, destination string, newer []syncstate.Work, outcome error) error {
-	summary := syncstate.Read(s.Dir)
-	if summary.Destination != destination {
-		summary = syncstate.Summary{Destination: destination}
-	}
-	if summary.Newer, summary.Error = newer, ""; outcome == nil {
-		summary.Succeeded = time.Now()
-	} else {
-		summary.Failed, summary.Error = time.Now(), text.Shorten(text.Line(Redact(outcome.Error())), 500)
-	}
-	return disk.WriteJSON(syncstate.Path(s.Dir), summary)
 }

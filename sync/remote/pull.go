@@ -1,21 +1,16 @@
 package remote
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
-	"github.com/git-checkpoint/git-checkpoint/context/purge"
-	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
-	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
 )
 
@@ -34,7 +29,7 @@ func (l *link) pull(ctx context.Context) error {
 	}
 	var failures []error
 	fail := func(slot wire.Slot, err error) {
-		lost := errors.Is(err, wire.ErrDamaged) || errors.Is(err, store.ErrMissing)
+		lost := wire.IsLost(err)
 		switch {
 		case lost && slot.Writer == l.writer: // of an upload that was cut off
 			l.spoilt = append(l.spoilt, slot)
@@ -118,22 +113,6 @@ func (l *link) owing(ctx context.Context) ([]peer, error) {
 	return owing, nil
 }
 
-// fetch brings a peer's objects here. Of want it takes Only, and Cut to mean
-// that this is a resume.
-func (l *link) fetch(ctx context.Context, from wire.Peer, want wire.Want) (_ wire.Delivery, err error) {
-	if want.Only == "" {
-		if want.Skip, err = l.settled(ctx); err != nil {
-			return wire.Delivery{}, err
-		}
-	}
-	want.Read, want.Supply = l.journal.Read, l.supplier(want.Cut)
-	want.Cut = l.mayCut(ctx, want.Cut)
-	for _, p := range l.journal.Peers {
-		want.Known = append(want.Known, p.Slot.State, p.Carrier)
-	}
-	return l.Receive(ctx, l.repo, from, want)
-}
-
 // receive fetches all of a peer's work and merges it.
 func (l *link) receive(ctx context.Context, from wire.Peer, want wire.Want) error {
 	delivery, err := l.fetch(ctx, from, want)
@@ -155,133 +134,4 @@ func (l *link) receive(ctx context.Context, from wire.Peer, want wire.Want) erro
 		l.journal.Peers[from.Slot.ID] = peer{Peer: delivery.Peer, Waiting: delivery.Waiting, Since: since}
 	}
 	return nil
-}
-
-// mayCut reports whether history may be cut off at a base. It never is in a full
-// clone, where that would break 'git pull' and let gc delete commits.
-func (l *link) mayCut(ctx context.Context, resuming bool) bool {
-	if shallow, _ := l.repo.Shallow(); len(shallow) > 0 {
-		return resuming || l.flag(graftedFlag)
-	}
-	return resuming && l.isBlank(ctx) && setFlag(l.store, graftedFlag) == nil
-}
-
-// isBlank reports whether the repository has no history at all.
-func (l *link) isBlank(ctx context.Context) bool {
-	branches, err := l.repo.Refs(ctx, "refs/heads", "refs/remotes", "refs/tags")
-	head, headErr := l.repo.Resolve(ctx, "HEAD")
-	return err == nil && headErr == nil && len(branches) == 0 && head == ""
-}
-
-// supplier gets base commits from origin. Only a resume may move origin's
-// remote-tracking branches, on which the user's own leases rest, or deepen a
-// shallow clone. A failure shows later, as a checkpoint that waits.
-func (l *link) supplier(resuming bool) func(context.Context, []git.ID, time.Time) {
-	origin := git.Remote{URL: "origin", Silence: l.sync.Timeout, Prompt: l.opts.Ask != nil, Progress: l.opts.Progress}
-	reachable := l.settings.Get("remote.origin.url") != ""
-	return func(ctx context.Context, bases []git.ID, oldest time.Time) {
-		shallow, _ := l.repo.Shallow()
-		if !reachable || len(shallow) > 0 && l.flag(graftedFlag) {
-			return
-		}
-		var since time.Time
-		if edges, _ := l.repo.Lineages(ctx, shallow); len(edges) > 0 &&
-			!slices.ContainsFunc(slices.Collect(maps.Values(edges)), func(edge git.Lineage) bool { return edge.Time.Before(oldest) }) {
-			since = oldest.Add(-time.Second)
-		}
-		var err error
-		if since.IsZero() {
-			err = l.repo.Fetch(ctx, origin, bases, nil)
-		}
-		if resuming && (err != nil || !since.IsZero()) && !errors.Is(err, git.ErrSilent) {
-			err = l.repo.FetchBranches(ctx, origin, since)
-		}
-		reachable = !errors.Is(err, git.ErrSilent)
-	}
-}
-
-// merge gives fetched checkpoints their refs, and takes in what came with them.
-func (l *link) merge(ctx context.Context, d wire.Delivery) error {
-	var in workspace.Incoming
-	var err error
-	if in.Checkpoints, err = l.store.Read(ctx, d.Whole...); err != nil {
-		return err
-	}
-	if len(d.Whole) > 0 && d.Notes != "" {
-		if in.Notes, err = l.store.Notes(ctx, d.Notes); err != nil {
-			return err
-		}
-	}
-	if in.Ledger, err = l.readLedger(ctx, d.Ledger); err != nil {
-		return err
-	}
-	added, dropped, err := l.w.Receive(ctx, in)
-	if err != nil {
-		return err
-	}
-	l.report.Received, l.report.Dropped = l.report.Received+len(added), l.report.Dropped+len(dropped)
-	if d.Peer.Slot.ID == "" && len(added) > 0 { // pushed by hand, with no live context
-		if d.Context, err = l.store.Note(ctx, refs.ContextNotes, added[0].ID); err != nil {
-			return err
-		}
-	}
-	l.taken.contexts, l.taken.ledgers = append(l.taken.contexts, d.Context), append(l.taken.ledgers, d.Ledger)
-	var mergeErr error
-	if len(d.Context) > 0 {
-		var changed bool
-		changed, mergeErr = l.w.MergeContext(ctx, d.Context)
-		l.report.Merged = l.report.Merged || changed
-	}
-	return errors.Join(mergeErr, l.adoptRules(ctx, d.Rules))
-}
-
-// readLedger returns the records of another writer's ledger that differ from ours.
-func (l *link) readLedger(ctx context.Context, revision string) (map[git.ID]memory.Record, error) {
-	if revision == "" {
-		return nil, nil
-	}
-	theirs, err := l.store.Notes(ctx, revision)
-	if err != nil || len(theirs) == 0 {
-		return nil, err
-	}
-	ours, err := l.store.Notes(ctx, refs.LedgerNotes)
-	if err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(theirs, func(id, blob git.ID) bool { return ours[id] == blob })
-	parsed := map[git.ID]memory.Record{}
-	err = l.repo.ReadBlobs(ctx, slices.Compact(slices.Sorted(maps.Values(theirs))), func(blob git.ID, data []byte) error {
-		if record, err := memory.ParseRecord(data); err == nil {
-			parsed[blob] = record
-		} else {
-			l.warnf("passed over a record of another machine's ledger: %v", err)
-		}
-		return nil
-	})
-	records := map[git.ID]memory.Record{}
-	for id, blob := range theirs {
-		if record, ok := parsed[blob]; ok {
-			records[id] = record
-		}
-	}
-	return records, err
-}
-
-// adoptRules keeps out of this clone what was purged on any.
-func (l *link) adoptRules(ctx context.Context, theirs []byte) error {
-	ours, err := purge.Rules(l.w)
-	if err != nil || len(ours) == 0 && len(theirs) == 0 {
-		return err
-	}
-	if err := purge.Adopt(ctx, l.w, theirs); err != nil {
-		return fmt.Errorf("apply what was purged: %w", err)
-	}
-	merged, err := purge.Rules(l.w)
-	if err != nil || bytes.Equal(merged, ours) {
-		return err
-	}
-	if l.journal.Points = nil; l.journal.Broken { // the purge has removed all that this clone stored
-		return nil
-	}
-	return setFlag(l.store, afreshFlag)
 }

@@ -2,14 +2,10 @@ package remote
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
-	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/vault"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
@@ -21,8 +17,6 @@ const (
 	// idleFor is how long a writer must have been silent before another takes over
 	// its checkpoints, so that the dropped ones stop taking space.
 	idleFor = 7 * 24 * time.Hour
-	// maxAttempts bounds the search for the checkpoints that a host refuses.
-	maxAttempts = 24
 )
 
 // push makes this writer's slot hold every checkpoint that no other slot does.
@@ -70,6 +64,9 @@ func (l *link) push(ctx context.Context) error {
 	if err := d.deliver(ctx, unsent); err != nil {
 		return err
 	}
+	maps.DeleteFunc(j.Inherited, func(key string, _ []wire.Step) bool {
+		return !slices.ContainsFunc(j.Points, func(p wire.Point) bool { return lineOfPoint(p).String() == key })
+	})
 	return l.finishPurge(ctx)
 }
 
@@ -126,190 +123,4 @@ func (l *link) asRefs() (bool, error) {
 	// A history that is there already is no longer too large.
 	there := slices.ContainsFunc(l.listing.Slots, func(s wire.Slot) bool { return s.State != "" }) || isOrigin(l.Store.Place().Address, l.repo, l.settings)
 	return there || l.repo.PackedSize() < hugeHistory, err
-}
-
-// delivery is one push, which may take several publications if a host refuses some checkpoints.
-type delivery struct {
-	*link
-	local    localState
-	sending  []git.Ref
-	heirOf   []wire.Peer
-	accepted map[git.ID]bool
-	attempts int
-	proven   bool // the host has taken something
-	refusal  *git.Refusal
-	refused  []git.ID
-}
-
-// refusedError is a host's refusal of some checkpoints, when it took the rest.
-type refusedError struct {
-	ids []git.ID
-	*git.Refusal
-}
-
-func (e *refusedError) Unwrap() error { return e.Refusal }
-
-func (e *refusedError) Error() string {
-	if len(e.ids) == 1 {
-		return fmt.Sprintf("checkpoint %s was %v", e.ids[0].Short(), e.Refusal)
-	}
-	return fmt.Sprintf("checkpoint %s and %d more were %v", e.ids[0].Short(), len(e.ids)-1, e.Refusal)
-}
-
-// deliver sends the new checkpoints, and then tries again those refused before.
-func (d *delivery) deliver(ctx context.Context, unsent []git.Ref) error {
-	var fresh, again []git.ID
-	for _, ref := range unsent {
-		if slices.Contains(d.journal.Refused, ref.ID) {
-			again = append(again, ref.ID)
-		} else {
-			fresh = append(fresh, ref.ID)
-		}
-	}
-	if len(fresh) > 0 || len(again) == 0 || d.journal.Digest != d.local.digest {
-		if err := d.sift(ctx, fresh); err != nil {
-			return err
-		}
-	}
-	if len(again) > 0 {
-		if refused, err := d.offer(ctx, again); err != nil {
-			return err
-		} else if refused {
-			d.refused = append(d.refused, again...)
-		}
-	}
-	d.journal.Refused = d.refused
-	left := slices.DeleteFunc(slices.Concat(fresh, again), func(id git.ID) bool { return d.accepted[id] })
-	if len(left) == 0 {
-		return nil
-	}
-	return advice.With(&refusedError{left, d.refusal},
-		"all else was sent; take the cause out with 'git checkpoint purge <path>', or 'git checkpoint drop %s'", left[0].Short())
-}
-
-// sift sends all of the checkpoints that the host takes, halving a refused batch.
-func (d *delivery) sift(ctx context.Context, batch []git.ID) error {
-	if d.attempts >= maxAttempts {
-		return nil
-	}
-	refused, err := d.offer(ctx, batch)
-	if refused && !d.proven && len(batch) > 0 {
-		_, err = d.offer(ctx, nil)
-	}
-	switch {
-	case err != nil || !refused:
-		return err
-	case !d.proven || len(batch) == 0:
-		return d.refusal
-	case len(batch) == 1:
-		d.refused = append(d.refused, batch...)
-		return nil
-	}
-	if err := d.sift(ctx, batch[:len(batch)/2]); err != nil {
-		return err
-	}
-	return d.sift(ctx, batch[len(batch)/2:])
-}
-
-// offer publishes the accepted checkpoints and a batch of new ones.
-func (d *delivery) offer(ctx context.Context, batch []git.ID) (refused bool, err error) {
-	d.attempts++
-	set := maps.Clone(d.accepted)
-	for _, id := range batch {
-		set[id] = true
-	}
-	err = d.publish(ctx, slices.DeleteFunc(slices.Clone(d.sending), func(ref git.Ref) bool { return !set[ref.ID] }))
-	if refusal, ok := errors.AsType[*git.Refusal](err); ok && !refusal.Stale {
-		if d.refusal == nil || len(batch) > 0 {
-			d.refusal = refusal
-		}
-		return true, nil
-	}
-	if err == nil {
-		d.accepted, d.proven = set, true
-		d.report.Sent += len(batch)
-	}
-	return false, err
-}
-
-// publish replaces this writer's slot.
-func (d *delivery) publish(ctx context.Context, checkpoints []git.Ref) error {
-	j := &d.journal
-	last, peers := j.Own, slices.Collect(maps.Values(j.Peers))
-	afresh := d.flag(afreshFlag)
-	if afresh {
-		last, peers, j.Points = wire.Receipt{}, nil, nil
-	}
-	out, err := d.describe(ctx, d.local, checkpoints, peers)
-	if err != nil {
-		return err
-	}
-	asRefs, err := d.asRefs()
-	if err != nil {
-		return err
-	}
-	var receipt wire.Receipt
-	if asRefs {
-		receipt, err = d.SendRefs(ctx, d.repo, last, out, d.shared(peers))
-		if refusal, ok := errors.AsType[*git.Refusal](err); ok && refusal.Unfit && d.sync.Mode != modeRefs {
-			j.Unfit, asRefs = true, false
-		}
-	}
-	if !asRefs {
-		receipt, err = d.SendPacks(ctx, d.repo, &d.listing, last, out, d.local.live, d.lenders(last, peers))
-	}
-	if err != nil {
-		return err
-	}
-	superseded := append(d.heirOf, wire.Peer{Slot: j.Own.Slot, Manifest: wire.Manifest{Packs: j.Own.Packs}})
-	j.Own, j.Points, j.Digest, j.Broken, j.Suspect = receipt, out.Manifest.Points, d.local.digest, false, false
-	for _, pack := range receipt.Packs {
-		j.Read[pack.Name] = j.Read[pack.Name] || pack.WrittenBy(d.writer)
-	}
-	for _, p := range d.heirOf {
-		delete(j.Peers, p.Slot.ID)
-	}
-	d.heirOf, d.report.Published = nil, true
-	if err := d.saveJournal(); err != nil {
-		return err
-	}
-	if afresh && !d.flag(purgeFlag) {
-		_ = os.Remove(stateFile(d.store, afreshFlag))
-	}
-	read := map[string]wire.Peer{}
-	for id, p := range j.Peers {
-		read[id] = p.Peer
-	}
-	if err := d.Sweep(ctx, &d.listing, receipt, superseded, read); err != nil {
-		d.warnf("cannot remove old files at the destination: %v", err)
-	}
-	return nil
-}
-
-// shared returns the newest checkpoints that are here of each peer that sends refs.
-func (d *delivery) shared(peers []peer) []git.ID {
-	var ids []git.ID
-	for _, p := range peers {
-		here := slices.DeleteFunc(slices.Clone(p.Checkpoints), func(id git.ID) bool { return !d.local.live[id] })
-		if p.Slot.State != "" {
-			ids = append(ids, here[:min(len(here), 2)]...)
-		}
-	}
-	return ids
-}
-
-// lenders returns the peers whose packs hold much of what this writer would
-// send: any, before it has packs, and later those whose work it has resumed.
-func (d *delivery) lenders(last wire.Receipt, peers []peer) []wire.Peer {
-	var lenders []wire.Peer
-	steps := d.local.lineage.all()
-	for _, p := range peers {
-		resumed := slices.ContainsFunc(steps, func(step wire.Step) bool {
-			return d.local.live[step.ID] && last.Placed[step.ID] == "" && slices.Contains(p.Checkpoints, step.ID)
-		})
-		if p.Waiting == 0 && d.listing.Has(p.Slot.ID) && (resumed || p.Slot.Writer == d.writer || len(last.Packs) == 0 && len(lenders) == 0) {
-			lenders = append(lenders, p.Peer)
-		}
-	}
-	return lenders
 }

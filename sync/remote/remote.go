@@ -92,4 +92,6 @@ func Sync(ctx context.Context, w *workspace.Workspace, opts Options) (Report, er
 }
 
 // Redact takes the credentials out of a destination, or of a text that names one.
+//
+// It serves the other layers, and is not stable API.
 func Redact(destination string) string { return store.Redact(destination) }

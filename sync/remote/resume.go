@@ -5,10 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/config"
@@ -17,7 +13,6 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
-	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
 )
 
@@ -94,17 +89,6 @@ func Resume(ctx context.Context, w *workspace.Workspace, opts ResumeOptions) (Re
 	return r.done, d.explain(resumeVerb, err)
 }
 
-func checkEmpty(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot resume into '%s': %w", dir, disk.Cause(err))
-	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != ".DS_Store" && e.Name() != "lost+found" }) {
-		return advice.With(fmt.Errorf("'%s' is neither empty nor a git repository", dir), "name a new folder: 'git checkpoint resume <destination> <folder>'")
-	}
-	return nil
-}
-
 // resumption is one resume.
 type resumption struct {
 	ResumeOptions
@@ -115,98 +99,7 @@ type resumption struct {
 	done    Resumed
 }
 
-func (r *resumption) intoFolder(ctx context.Context) (err error) {
-	if err := r.findProject(ctx, "", ""); err != nil {
-		return err
-	}
-	point, err := r.choosePoint(nil, "", "", true)
-	if r.done.From = publicPoint(point); err != nil || r.DryRun && point.ID != "" {
-		return err
-	}
-	dir := r.Dir
-	if r.trial = r.DryRun; r.trial { // a name can only be looked up in a repository
-		dir = filepath.Join(r.d.Scratch, "trial")
-	}
-	made := missingFolders(dir)
-	var w *workspace.Workspace
-	defer func() {
-		if err != nil && r.done.Restored.Safety.ID == "" { // no file was written
-			if w != nil {
-				_, _ = w.RemoveToolFiles(context.WithoutCancel(ctx)) // a context may have come already
-			}
-			_ = os.RemoveAll(filepath.Join(dir, ".git"))
-			for _, folder := range made {
-				_ = os.Remove(folder)
-			}
-		}
-	}()
-	if _, err := git.Init(ctx, dir, git.InitOptions{Format: r.project.peers[0].Manifest.Format}); err != nil {
-		return err
-	}
-	if dir, err = filepath.Abs(dir); err != nil { // so that GIT_DIR cannot lead elsewhere
-		return err
-	}
-	if w, err = openFrugal(ctx, dir); err != nil {
-		return err
-	}
-	unlock, err := lockSync(ctx, w, r.Options)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	l, err := r.link(w)
-	if err != nil {
-		return err
-	}
-	if err := r.take(ctx, l, point); err != nil || r.DryRun {
-		return err
-	}
-	r.fetchResults(ctx, l)
-	shallow, err := l.repo.Shallow()
-	r.done.Shallow = len(shallow) > 0
-	return errors.Join(err, r.settle(ctx, l))
-}
-
-// missingFolders returns dir and its parents, as far as they do not exist, deepest first.
-func missingFolders(dir string) (missing []string) {
-	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		missing = append(missing, dir)
-	}
-	return missing
-}
-
-// fetchResults gets the last few earlier checkpoints that commands were run on,
-// so that the first brief knows what fails. A pull gets any that this does not.
-func (r *resumption) fetchResults(ctx context.Context, l *link) {
-	ledger, _ := l.w.Ledger(ctx)
-	points := slices.DeleteFunc(r.project.points(), func(p wire.Point) bool {
-		return len(ledger[p.ID].Runs) == 0 || !p.Time.Before(r.done.From.Time) || p.Pack != "" && !l.journal.Read[p.Pack]
-	})
-	for _, point := range points[:min(len(points), 3)] {
-		if _, delivery, err := r.fetch(ctx, l, point.ID); err == nil {
-			_ = l.merge(ctx, *delivery)
-		}
-	}
-}
-
-// openFrugal opens a workspace in which any number of files can be read from a pack.
-func openFrugal(ctx context.Context, dir string) (*workspace.Workspace, error) {
-	w, err := workspace.Open(ctx, dir)
-	if err == nil {
-		w.Store().Git = w.Store().Git.Frugal()
-	}
-	return w, err
-}
-
-func (r *resumption) intoClone(ctx context.Context, callers *workspace.Workspace) error {
-	w, err := openFrugal(ctx, callers.Root())
-	if err != nil {
-		return err
-	}
-	w.Warn = callers.Warn
+func (r *resumption) intoClone(ctx context.Context, w *workspace.Workspace) error {
 	l, err := newLink(w, r.d, r.d.Store.Place().Spec)
 	if err != nil {
 		return err
@@ -326,7 +219,7 @@ func (r *resumption) fetch(ctx context.Context, l *link, id git.ID) (refs.Checkp
 		return found[0], &delivery, nil
 	}
 	err := errors.Join(failures...)
-	if errors.Is(err, wire.ErrDamaged) || errors.Is(err, store.ErrMissing) {
+	if wire.IsLost(err) {
 		err = advice.With(err, "a sync on the machine that wrote it mends this; or try an earlier checkpoint from --list")
 	}
 	return refs.Checkpoint{}, nil, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
 )
 
@@ -80,4 +81,58 @@ func (r *resumption) choosePoint(seen []wire.Step, writer, branch string, blank 
 		}
 	}
 	return chosen, err
+}
+
+// chooseProject finds the project that the user means. Ours is the key of the
+// clone that they are in, and origin its origin; both are "" in an empty folder.
+func chooseProject(projects []Project, opts ResumeOptions, ours, origin string) (Project, error) {
+	if opts.Project != "" {
+		return findProject(projects, opts.Project)
+	}
+	for _, belongs := range []func(Project) bool{
+		func(p Project) bool { return p.Key == ours },
+		func(p Project) bool {
+			return origin != "" && p.Origin != "" && store.Normalize(p.Origin, "") == store.Normalize(origin, "")
+		},
+		func(p Project) bool {
+			return len(opts.Checkpoint) >= minPrefix && len(withPrefix(p.points(), opts.Checkpoint)) > 0
+		},
+		func(p Project) bool { return len(projects) == 1 && (origin == "" || p.Origin == "") },
+	} {
+		if i := slices.IndexFunc(projects, belongs); i >= 0 {
+			return projects[i], nil
+		}
+	}
+	if opts.Ask == nil {
+		problem := "it holds several projects"
+		if ours != "" {
+			problem = "it holds no checkpoints of this project"
+		}
+		return Project{}, advice.With(errors.New(problem), "give --project one of: %s\n--list describes them", projectKeys(projects))
+	}
+	options := make([]string, len(projects))
+	for i, p := range projects {
+		options[i] = p.Key + "  " + p.Points[0].String()
+	}
+	choice, err := opts.Ask.Choose("Which project?", options)
+	return projects[choice], err
+}
+
+const minPrefix = 4
+
+func withPrefix(points []wire.Point, prefix string) []wire.Point {
+	return slices.DeleteFunc(points, func(p wire.Point) bool { return !strings.HasPrefix(string(p.ID), strings.ToLower(prefix)) })
+}
+
+func askPoint(ask Asker, points []wire.Point) (wire.Point, error) {
+	points = points[:min(len(points), 20)]
+	if len(points) == 1 {
+		return points[0], nil
+	}
+	options := make([]string, len(points))
+	for i, p := range points {
+		options[i] = publicPoint(p).String()
+	}
+	choice, err := ask.Choose("Resume from which checkpoint?", options)
+	return points[choice], err
 }

@@ -2,13 +2,10 @@ package wire
 
 import (
 	"context"
-	"errors"
-	"io"
 	"maps"
 	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
-	"github.com/git-checkpoint/git-checkpoint/sync/internal/store"
 )
 
 const (
@@ -20,51 +17,6 @@ const (
 	fileCost     = 1700
 	routineBytes = 26 << 10
 )
-
-// Intact reports whether all that a receipt names is at the destination. It
-// reads only files whose stamps have changed, and updates those of whole ones.
-func (s *Site) Intact(ctx context.Context, l Listing, last Receipt) (bool, error) {
-	if !l.Has(last.Slot.ID) {
-		return false, nil
-	}
-	if last.Slot.File == "" {
-		return s.refsIntact(last), nil
-	}
-	whole, err := s.wholePacks(ctx, l, last)
-	return len(whole) == len(last.Packs) && l.Files[last.Slot.File] == last.Stamps[last.Slot.File], err
-}
-
-// Holds reports whether the listing shows all that a peer's checkpoints rest on.
-func (s *Site) Holds(l Listing, peer Peer) bool {
-	if peer.Slot.File == "" {
-		return s.Git().Refs[carrierRef(peer.Slot)] == peer.Carrier
-	}
-	return !slices.ContainsFunc(s.partNames(peer.Slot.Folder, peer.Manifest.Packs...), func(name string) bool { return l.Files[name] == "" })
-}
-
-// wholePacks returns the receipt's packs up to the first that is missing or damaged.
-func (s *Site) wholePacks(ctx context.Context, l Listing, last Receipt) ([]Pack, error) {
-	for n, pack := range last.Packs {
-		for i, part := range pack.Parts {
-			name := s.partName(last.Slot.Folder, pack, i)
-			stamp, there := l.Files[name]
-			if !there {
-				return last.Packs[:n], nil
-			}
-			if stamp == last.Stamps[name] {
-				continue
-			}
-			err := s.Store.Download(ctx, []string{name}, func(_ string, stored io.Reader) error { return s.copyPart(io.Discard, name, stored, part) })
-			if errors.Is(err, ErrDamaged) || errors.Is(err, store.ErrMissing) {
-				return last.Packs[:n], nil
-			} else if err != nil {
-				return nil, err
-			}
-			last.Stamps[name] = stamp
-		}
-	}
-	return last.Packs, nil
-}
 
 // reuse chooses the stored packs that the new manifest goes on naming. What it
 // leaves out is packed again, which is all there is to healing and compaction.

@@ -109,7 +109,7 @@ func parseManifest(r io.Reader) (Manifest, error) {
 		return Manifest{}, errNewer
 	}
 	if err != nil {
-		return Manifest{}, fmt.Errorf("is %w: %w", ErrDamaged, err)
+		return Manifest{}, fmt.Errorf("is %w: %w", errDamaged, err)
 	}
 	ok := m.Version > 0 && IsName(m.Project) && IsName(m.Writer) && (m.Format == "sha1" || m.Format == "sha256")
 	for _, point := range m.Points {
@@ -127,7 +127,7 @@ func parseManifest(r io.Reader) (Manifest, error) {
 			!slices.ContainsFunc(pack.Parts, func(part Part) bool { return part.Size <= 0 || part.Size > maxPart })
 	}
 	if !ok {
-		return Manifest{}, fmt.Errorf("is %w", ErrDamaged)
+		return Manifest{}, fmt.Errorf("is %w", errDamaged)
 	}
 	return m, nil
 }

@@ -20,14 +20,14 @@ func TestManifestsAreCheckedBeforeUse(t *testing.T) {
 		want       error
 	}{
 		{`"version": 1`, `"version": 2`, errNewer},
-		{`"version": 1`, `"version": 0`, ErrDamaged},
-		{"app-12", "../app", ErrDamaged},
-		{"abc-def", "abc/../def", ErrDamaged},
-		{"sha1", "md5", ErrDamaged},
-		{`"id": "01`, `"id": "--`, ErrDamaged},
-		{`[{"size": 1}]`, `[]`, ErrDamaged},
-		{`"size": 1`, `"size": -1`, ErrDamaged},
-		{"}]}", "", ErrDamaged},
+		{`"version": 1`, `"version": 0`, errDamaged},
+		{"app-12", "../app", errDamaged},
+		{"abc-def", "abc/../def", errDamaged},
+		{"sha1", "md5", errDamaged},
+		{`"id": "01`, `"id": "--`, errDamaged},
+		{`[{"size": 1}]`, `[]`, errDamaged},
+		{`"size": 1`, `"size": -1`, errDamaged},
+		{"}]}", "", errDamaged},
 	} {
 		if _, err := parseManifest(strings.NewReader(strings.Replace(soundManifest, c.sound, c.bad, 1))); !errors.Is(err, c.want) {
 			t.Errorf("with %s: %v, want %v", c.bad, err, c.want)

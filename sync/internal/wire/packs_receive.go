@@ -18,7 +18,7 @@ func (s *Site) receivePacks(ctx context.Context, repo *git.Repo, peer Peer, want
 		}
 	}
 	if len(packs) == 0 || packs[len(packs)-1].State == "" {
-		return Delivery{}, fmt.Errorf("the manifest '%s' is %w: it names no state", peer.Slot.ID, ErrDamaged)
+		return Delivery{}, fmt.Errorf("the manifest '%s' is %w: it names no state", peer.Slot.ID, errDamaged)
 	}
 	packs, bases, err := neededPacks(ctx, repo, packs, want)
 	if err != nil {

@@ -91,7 +91,7 @@ func (s *Site) copyPart(w io.Writer, name string, stored io.Reader, part Part) e
 		return fmt.Errorf("copy '%s': %w", name, disk.Cause(err))
 	}
 	if err != nil || hex.EncodeToString(sum.Sum(nil)) != part.SHA256 {
-		return fmt.Errorf("'%s' is %w", name, ErrDamaged)
+		return fmt.Errorf("'%s' is %w", name, errDamaged)
 	}
 	return nil
 }

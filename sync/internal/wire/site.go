@@ -19,8 +19,10 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/vault"
 )
 
-// ErrDamaged reports a stored file that is not as it was written.
-var ErrDamaged = errors.New("damaged")
+var errDamaged = errors.New("damaged")
+
+// IsLost reports whether err is of a stored file that is missing, or is not as it was written.
+func IsLost(err error) bool { return errors.Is(err, errDamaged) || errors.Is(err, store.ErrMissing) }
 
 const (
 	statePrefix    = "refs/notes/checkpoints-sync/"
@@ -129,10 +131,10 @@ func (s *Site) Read(ctx context.Context, slots []Slot, unreadable func(Slot, err
 		if err == nil {
 			m, err = parseManifest(r)
 		} else {
-			err = fmt.Errorf("is %w: %w", ErrDamaged, err)
+			err = fmt.Errorf("is %w: %w", errDamaged, err)
 		}
 		if err == nil && (s.Key.Folder(m.Project) != slot.Folder || m.Writer != slot.Writer) {
-			err = fmt.Errorf("is %w: it belongs elsewhere", ErrDamaged)
+			err = fmt.Errorf("is %w: it belongs elsewhere", errDamaged)
 		}
 		if err != nil {
 			unreadable(slot, fmt.Errorf("the manifest '%s' %w", slot.ID, err))

@@ -79,15 +79,6 @@ func writeState(ctx context.Context, repo *git.Repo, out Outgoing, manifest []by
 	return repo.MakeCommit(ctx, tree, parents, out.Identity, time.Now(), "git-checkpoint: one machine's state")
 }
 
-// Delivery is a peer's work, whose objects are now in the repository.
-type Delivery struct {
-	Peer           Peer
-	Whole          []git.ID // those of the wanted checkpoints that can be given a ref
-	Waiting        int      // how many others rest on history that is not here
-	Notes, Ledger  string   // revisions of notes trees; may be empty
-	Context, Rules []byte
-}
-
 // readState reads a state commit, and returns the manifest in it if there is one.
 func readState(ctx context.Context, repo *git.Repo, state git.ID, peer Peer) (Delivery, []byte, error) {
 	objects := repo.NewReader(ctx)
@@ -97,7 +88,7 @@ func readState(ctx context.Context, repo *git.Repo, state git.ID, peer Peer) (De
 	for name, into := range map[string]*[]byte{listFile: &list, contextFile: &d.Context, manifestFile: &manifest, rulesFile: &d.Rules} {
 		content, err := objects.Read(string(state) + ":" + name)
 		if err != nil && (name == listFile || !errors.Is(err, git.ErrMissing)) {
-			return Delivery{}, nil, fmt.Errorf("the state of '%s' is %w: %w", peer.Slot.ID, ErrDamaged, err)
+			return Delivery{}, nil, fmt.Errorf("the state of '%s' is %w: %w", peer.Slot.ID, errDamaged, err)
 		}
 		*into = content
 	}
@@ -108,42 +99,4 @@ func readState(ctx context.Context, repo *git.Repo, state git.ID, peer Peer) (De
 		}
 	}
 	return d, manifest, nil
-}
-
-// Want says what to receive, and what may be done to get it.
-type Want struct {
-	Only git.ID            // one of the peer's points; empty for all its checkpoints
-	Skip func(git.ID) bool // checkpoints that are here already or were dropped
-
-	Known []git.ID        // as refs: states and carriers received before
-	Read  map[string]bool // as packs: those read before; it gains those read now
-	// Supply tries to get base commits, with their history, from origin. It may be nil.
-	Supply func(ctx context.Context, bases []git.ID, oldest time.Time)
-	// Cut allows a base without its history to become a shallow boundary.
-	Cut bool
-}
-
-// Receive brings a peer's objects into the repository, and moves no ref. Only
-// a peer that is packed or was pushed by hand needs its Manifest.
-func (s *Site) Receive(ctx context.Context, repo *git.Repo, peer Peer, want Want) (Delivery, error) {
-	if format := peer.Manifest.Format; format != "" && format != ObjectFormat(repo) {
-		return Delivery{}, fmt.Errorf("its checkpoints have %s ids, and this repository has %s ids", format, ObjectFormat(repo))
-	}
-	switch {
-	case peer.Slot.File != "":
-		return s.receivePacks(ctx, repo, peer, want)
-	case peer.Slot.State != "":
-		return s.receiveRefs(ctx, repo, peer, want)
-	}
-	return s.receiveByHand(ctx, repo, peer, want)
-}
-
-// check sorts the wanted checkpoints into whole and waiting ones.
-func (d *Delivery) check(ctx context.Context, repo *git.Repo, want Want) (err error) {
-	wanted := slices.DeleteFunc(slices.Clone(d.Peer.Checkpoints), func(id git.ID) bool {
-		return want.Only != "" && id != want.Only || want.Skip != nil && want.Skip(id)
-	})
-	d.Whole, err = repo.Connected(ctx, wanted)
-	d.Waiting = len(wanted) - len(d.Whole)
-	return err
 }

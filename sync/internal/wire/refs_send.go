@@ -1,10 +1,8 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -76,48 +74,4 @@ func (s *Site) SendRefs(ctx context.Context, repo *git.Repo, last Receipt, out O
 		_ = g.Push(ctx, repo, move(stateRef(slot), updates[0].Old)) // readers check it too
 	}
 	return receipt, err
-}
-
-func (s *Site) receiveRefs(ctx context.Context, repo *git.Repo, peer Peer, want Want) (Delivery, error) {
-	g := s.Git()
-	if peer.Carrier = ""; want.Only == "" {
-		peer.Carrier = g.Refs[carrierRef(peer.Slot)]
-	}
-	commits := nonEmpty(peer.Slot.State, want.Only, peer.Carrier)
-	known, err := repo.Connected(ctx, nonEmpty(want.Known...))
-	if err != nil {
-		return Delivery{}, err
-	}
-	if err := repo.Fetch(ctx, g.Remote, commits, known); err != nil {
-		return Delivery{}, err
-	}
-	d, manifest, err := readState(ctx, repo, peer.Slot.State, peer)
-	if err != nil {
-		return Delivery{}, err
-	}
-	if d.Peer.Manifest, err = parseManifest(bytes.NewReader(manifest)); err != nil {
-		return Delivery{}, fmt.Errorf("the manifest '%s' %w", peer.Slot.ID, err)
-	}
-	if want.Only == "" {
-		if d.Peer.Checkpoints, err = carried(ctx, repo, d.Peer); err != nil {
-			return Delivery{}, err
-		}
-	}
-	return d, d.check(ctx, repo, want)
-}
-
-func (s *Site) receiveByHand(ctx context.Context, repo *git.Repo, peer Peer, want Want) (Delivery, error) {
-	g := s.Git()
-	notes, ledger := g.Refs[refs.ContextNotes], g.Refs[refs.LedgerNotes]
-	commits := []git.ID{notes, ledger}
-	for _, point := range peer.Manifest.Points {
-		if want.Only == "" || want.Only == point.ID {
-			commits, peer.Checkpoints = append(commits, point.ID), append(peer.Checkpoints, point.ID)
-		}
-	}
-	if err := repo.Fetch(ctx, g.Remote, nonEmpty(commits...), nil); err != nil {
-		return Delivery{}, err
-	}
-	d := Delivery{Peer: peer, Notes: string(notes), Ledger: string(ledger)}
-	return d, d.check(ctx, repo, want)
 }

@@ -1,0 +1,46 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+)
+
+// Disconnect stops syncing, and returns the destination that was in use, where
+// everything stays. With global it takes away the user's default instead, and w may be nil.
+func Disconnect(ctx context.Context, w *workspace.Workspace, global bool) (string, error) {
+	defaults, err := config.Load("", "")
+	if err != nil {
+		return "", err
+	}
+	was, file := defaults.Sync.Destination, config.GlobalFile()
+	if !global {
+		was, file = w.Config().Sync.Destination, config.LocalFile(w.Store().Dir)
+	}
+	if was == "" {
+		return "", noDestination()
+	}
+	if err := errors.Join(config.Unset(file, "sync.destination"), config.Unset(file, "sync.encrypt")); err != nil || global {
+		return Redact(was), err
+	}
+	if defaults.Sync.Destination != "" {
+		if err := config.Set(file, "sync.destination", ""); err != nil {
+			return "", err
+		}
+	}
+	unlock, err := lockSync(ctx, w, Options{})
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	return Redact(was), forgetDestination(w.Store())
+}
+
+func forgetDestination(s *refs.Store) error {
+	return errors.Join(os.RemoveAll(stateFile(s, journalFile)), os.RemoveAll(syncstate.Path(s.Dir)))
+}

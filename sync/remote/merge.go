@@ -1,0 +1,103 @@
+package remote
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
+	"github.com/git-checkpoint/git-checkpoint/context/purge"
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// merge gives fetched checkpoints their refs, and takes in what came with them.
+func (l *link) merge(ctx context.Context, d wire.Delivery) error {
+	var in workspace.Incoming
+	var err error
+	if in.Checkpoints, err = l.store.Read(ctx, d.Whole...); err != nil {
+		return err
+	}
+	if len(d.Whole) > 0 && d.Notes != "" {
+		if in.Notes, err = l.store.Notes(ctx, d.Notes); err != nil {
+			return err
+		}
+	}
+	if in.Ledger, err = l.readLedger(ctx, d.Ledger); err != nil {
+		return err
+	}
+	added, dropped, err := l.w.Receive(ctx, in)
+	if err != nil {
+		return err
+	}
+	l.report.Received, l.report.Dropped = l.report.Received+len(added), l.report.Dropped+len(dropped)
+	if d.Peer.Slot.ID == "" && len(added) > 0 { // pushed by hand, with no live context
+		if d.Context, err = l.store.Note(ctx, refs.ContextNotes, added[0].ID); err != nil {
+			return err
+		}
+	}
+	l.taken.contexts, l.taken.ledgers = append(l.taken.contexts, d.Context), append(l.taken.ledgers, d.Ledger)
+	var mergeErr error
+	if len(d.Context) > 0 {
+		var changed bool
+		changed, mergeErr = l.w.MergeContext(ctx, d.Context)
+		l.report.Merged = l.report.Merged || changed
+	}
+	return errors.Join(mergeErr, l.adoptRules(ctx, d.Rules))
+}
+
+// readLedger returns the records of another writer's ledger that differ from ours.
+func (l *link) readLedger(ctx context.Context, revision string) (map[git.ID]memory.Record, error) {
+	if revision == "" {
+		return nil, nil
+	}
+	theirs, err := l.store.Notes(ctx, revision)
+	if err != nil || len(theirs) == 0 {
+		return nil, err
+	}
+	ours, err := l.store.Notes(ctx, refs.LedgerNotes)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(theirs, func(id, blob git.ID) bool { return ours[id] == blob })
+	parsed := map[git.ID]memory.Record{}
+	err = l.repo.ReadBlobs(ctx, slices.Compact(slices.Sorted(maps.Values(theirs))), func(blob git.ID, data []byte) error {
+		if record, err := memory.ParseRecord(data); err == nil {
+			parsed[blob] = record
+		} else {
+			l.warnf("passed over a record of another machine's ledger: %v", err)
+		}
+		return nil
+	})
+	records := map[git.ID]memory.Record{}
+	for id, blob := range theirs {
+		if record, ok := parsed[blob]; ok {
+			records[id] = record
+		}
+	}
+	return records, err
+}
+
+// adoptRules keeps out of this clone what was purged on any.
+func (l *link) adoptRules(ctx context.Context, theirs []byte) error {
+	ours, err := purge.Rules(l.w)
+	if err != nil || len(ours) == 0 && len(theirs) == 0 {
+		return err
+	}
+	if err := purge.Adopt(ctx, l.w, theirs); err != nil {
+		return fmt.Errorf("apply what was purged: %w", err)
+	}
+	merged, err := purge.Rules(l.w)
+	if err != nil || bytes.Equal(merged, ours) {
+		return err
+	}
+	if l.journal.Points = nil; l.journal.Broken { // the purge has removed all that this clone stored
+		return nil
+	}
+	return setFlag(l.store, afreshFlag)
+}

@@ -1,0 +1,105 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/git-checkpoint/git-checkpoint/context/workspace"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+func checkEmpty(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot resume into '%s': %w", dir, disk.Cause(err))
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != ".DS_Store" && e.Name() != "lost+found" }) {
+		return advice.With(fmt.Errorf("'%s' is neither empty nor a git repository", dir), "name a new folder: 'git checkpoint resume <destination> <folder>'")
+	}
+	return nil
+}
+
+func (r *resumption) intoFolder(ctx context.Context) (err error) {
+	if err := r.findProject(ctx, "", ""); err != nil {
+		return err
+	}
+	point, err := r.choosePoint(nil, "", "", true)
+	if r.done.From = publicPoint(point); err != nil || r.DryRun && point.ID != "" {
+		return err
+	}
+	dir := r.Dir
+	if r.trial = r.DryRun; r.trial { // a name can only be looked up in a repository
+		dir = filepath.Join(r.d.Scratch, "trial")
+	}
+	made := missingFolders(dir)
+	var w *workspace.Workspace
+	defer func() {
+		if err != nil && r.done.Restored.Safety.ID == "" { // no file was written
+			if w != nil {
+				_, _ = w.RemoveToolFiles(context.WithoutCancel(ctx)) // a context may have come already
+			}
+			_ = os.RemoveAll(filepath.Join(dir, ".git"))
+			for _, folder := range made {
+				_ = os.Remove(folder)
+			}
+		}
+	}()
+	if _, err := git.Init(ctx, dir, git.InitOptions{Format: r.project.peers[0].Manifest.Format}); err != nil {
+		return err
+	}
+	if dir, err = filepath.Abs(dir); err != nil { // so that GIT_DIR cannot lead elsewhere
+		return err
+	}
+	if w, err = workspace.Open(ctx, dir); err != nil {
+		return err
+	}
+	unlock, err := lockSync(ctx, w, r.Options)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	l, err := r.link(w)
+	if err != nil {
+		return err
+	}
+	if err := r.take(ctx, l, point); err != nil || r.DryRun {
+		return err
+	}
+	r.fetchResults(ctx, l)
+	shallow, err := l.repo.Shallow()
+	r.done.Shallow = len(shallow) > 0
+	return errors.Join(err, r.settle(ctx, l))
+}
+
+// missingFolders returns dir and its parents, as far as they do not exist, deepest first.
+func missingFolders(dir string) (missing []string) {
+	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, dir)
+	}
+	return missing
+}
+
+// fetchResults gets the last few earlier checkpoints that commands were run on,
+// so that the first brief knows what fails. A pull gets any that this does not.
+func (r *resumption) fetchResults(ctx context.Context, l *link) {
+	ledger, _ := l.w.Ledger(ctx)
+	points := slices.DeleteFunc(r.project.points(), func(p wire.Point) bool {
+		return len(ledger[p.ID].Runs) == 0 || !p.Time.Before(r.done.From.Time) || p.Pack != "" && !l.journal.Read[p.Pack]
+	})
+	for _, point := range points[:min(len(points), 3)] {
+		if _, delivery, err := r.fetch(ctx, l, point.ID); err == nil {
+			_ = l.merge(ctx, *delivery)
+		}
+	}
+}

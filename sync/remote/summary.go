@@ -1,0 +1,44 @@
+package remote
+
+import (
+	"errors"
+	"time"
+
+	"github.com/git-checkpoint/git-checkpoint/context/syncstate"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
+)
+
+// finish stores the journal and the summary.
+func (l *link) finish(outcome error, pushed bool) error {
+	for _, point := range unseen(append(l.journal.manifests(), wire.Manifest{Points: l.journal.Points, Steps: l.journal.Inherited}), readLineage(l.store).all(), l.writer) {
+		if !point.Idle {
+			l.report.Newer = append(l.report.Newer, syncstate.Work{ID: point.ID, Time: point.Time, Machine: point.Machine, Branch: point.Branch, Message: point.Message})
+		}
+	}
+	l.report.Held = append(l.report.Held, l.journal.Held...)
+	if pushed {
+		l.journal.PushFailed = outcome != nil
+	}
+	// A pull that works says nothing about a push that did not.
+	if summary := syncstate.Read(l.store.Dir); outcome == nil && l.journal.PushFailed {
+		summary.Newer = l.report.Newer
+		return errors.Join(l.saveJournal(), disk.WriteJSON(syncstate.Path(l.store.Dir), summary))
+	}
+	return errors.Join(l.saveJournal(), summarize(l.store, l.name(), l.report.Newer, outcome))
+}
+
+func summarize(s *refs.Store, destination string, newer []syncstate.Work, outcome error) error {
+	summary := syncstate.Read(s.Dir)
+	if summary.Destination != destination {
+		summary = syncstate.Summary{Destination: destination}
+	}
+	if summary.Newer, summary.Error = newer, ""; outcome == nil {
+		summary.Succeeded = time.Now()
+	} else {
+		summary.Failed, summary.Error = time.Now(), text.Shorten(text.Line(Redact(outcome.Error())), 500)
+	}
+	return disk.WriteJSON(syncstate.Path(s.Dir), summary)
+}
