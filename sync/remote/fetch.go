@@ -39,8 +39,11 @@ func (l *link) mayCut(ctx context.Context, resuming bool) bool {
 // isBlank reports whether the repository has no history at all.
 func (l *link) isBlank(ctx context.Context) bool {
 	branches, err := l.repo.Refs(ctx, "refs/heads", "refs/remotes", "refs/tags")
-	head, headErr := l.repo.Resolve(ctx, "HEAD")
-	return err == nil && headErr == nil && len(branches) == 0 && head == ""
+	if err != nil || len(branches) > 0 {
+		return false
+	}
+	head, err := l.repo.Resolve(ctx, "HEAD")
+	return err == nil && head == ""
 }
 
 // supplier gets base commits from origin. Only a resume may move origin's
