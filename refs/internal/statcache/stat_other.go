@@ -5,6 +5,8 @@ package statcache
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // Local is false on this system: with no change time or inode to go by, a stamp
@@ -18,7 +20,7 @@ func Lstat(path string) Stat {
 		return failed(err)
 	}
 	return Stat{
-		Kind: KindOf(info.Mode()), Executable: info.Mode()&0o100 != 0, Size: info.Size(),
+		Kind: KindOf(disk.Mode(info)), Executable: info.Mode()&0o100 != 0, Size: info.Size(),
 		Stamp:   stamp(uint64(info.Size()), uint64(info.ModTime().UnixNano()), uint64(info.Mode())),
 		changed: info.ModTime().UnixNano(),
 	}
