@@ -255,4 +255,26 @@ func TestOldCheckpointsTravelOnceAndWithoutRefsOfTheirOwn(t *testing.T) {
 	if ours, theirs := s.sh(checkpoints), other.sh(checkpoints); ours != theirs {
 		t.Errorf("here are\n%s\nand there\n%s", ours, theirs)
 	}
+
+	// Plain git gets them all, though the context is empty.
+	fromRefs, _, _, restore := recoveryRecipes(t)
+	out := s.with("url="+s.top+"/priv.git", "project="+strings.TrimSpace(s.read(".git/checkpoint/sync/project"))).in("../out")
+	if got := out.sh(fromRefs + restore + checkpoints); got != s.sh(checkpoints) || out.read("recovered/a.txt") == "" {
+		t.Errorf("the manual's commands gave\n%s", got)
+	}
+
+	// A checkpoint's own ref can be spared, and the carrier cannot.
+	lose := func(sort string) {
+		s.in("../priv.git").sh(`git update-ref -d $(git for-each-ref --count=1 --format='%(refname)' --sort=` + sort + ` refs/checkpoints)`)
+	}
+	lose("refname")
+	if report := s.ck("sync", "--json"); !strings.Contains(report, `"sent": 0`) || !strings.Contains(report, `"published": true`) {
+		t.Errorf("after the loss of one ref:\n%s", report)
+	}
+	lose("-refname")
+	s.ck("pull")
+	if status := s.ck("status"); !strings.Contains(status, "67 checkpoints (") {
+		t.Errorf("after the loss of the carrier:\n%s", status)
+	}
+	s.fails("32 of its checkpoints are missing", "verify", "--remote")
 }

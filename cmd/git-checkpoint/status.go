@@ -156,7 +156,7 @@ func describeRisk(r project.Risk, connected bool) string {
 	case project.UnsyncedCheckpoints:
 		return plural(r.Count, "checkpoint") + " (" + push + ")"
 	case project.UnsyncedContext:
-		return "changes to the context (" + push + ")"
+		return "changes to the context, or to what is kept or dropped (" + push + ")"
 	case project.UnpushedBranches:
 		return "commits on " + showPaths(r.Names) + where + " ('git push')"
 	case project.InnerDestination:

@@ -101,5 +101,8 @@ func (e *env) verifyRemote(ctx context.Context, w *workspace.Workspace) error {
 	return e.report(proof, func() {
 		e.printf("Restored %s from '%s' alone: %s and the context match, and %s came back whole\n", proof.Checkpoint.Short(),
 			text.Line(proof.Destination), plural(proof.Files, "file"), plural(proof.Checkpoints, "checkpoint"))
+		if proof.Unread > 0 {
+			e.printf("Only what %s stored was read, not the checkpoints of %s\n", text.Line(proof.Machine), plural(proof.Unread, "other clone"))
+		}
 	})
 }

@@ -29,7 +29,7 @@ func Settings() []Setting {
 			func(c *Config) value { return word{&c.Sync.Destination, nil} },
 		},
 		{
-			"sync.auto", "Push after each save, detached, at most once a minute", personal,
+			"sync.auto", "Sync after each save, detached, at most once a minute", personal,
 			func(c *Config) value { return flag{&c.Sync.Auto} },
 		},
 		{

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
@@ -25,7 +26,8 @@ type Project struct {
 	Origin string  `json:"origin"`
 	Points []Point `json:"checkpoints"` // newest first
 
-	peers []wire.Peer
+	peers  []wire.Peer
+	ledger map[git.ID]memory.Record // this clone's, if there is one
 }
 
 // Point is a checkpoint to resume from: one of each machine's newest few, or a
@@ -70,6 +72,13 @@ func Projects(ctx context.Context, w *workspace.Workspace, opts ResumeOptions) (
 		return nil, d.explain("read", err)
 	}
 	projects, err := d.catalog(ctx, all)
+	if w != nil {
+		ledger, _ := w.Ledger(ctx) // without it, the list only lacks this clone's unsent drops
+		for i := range projects {
+			projects[i].ledger = ledger
+			projects[i].list()
+		}
+	}
 	if opts.Project != "" && len(projects) > 0 {
 		project, findErr := findProject(projects, opts.Project)
 		if projects, err = []Project{project}, errors.Join(err, findErr); findErr != nil {
@@ -104,13 +113,11 @@ func (d *destination) catalog(ctx context.Context, l wire.Listing) ([]Project, e
 		p := &projects[i]
 		p.Name, p.Origin, p.peers = cmp.Or(p.Name, m.Name), cmp.Or(p.Origin, m.Origin), append(p.peers, peer)
 	}
-	for i, project := range projects {
-		for _, point := range project.points() {
-			projects[i].Points = append(projects[i].Points, publicPoint(point))
-		}
+	for i := range projects {
+		projects[i].list()
 	}
-	projects = slices.DeleteFunc(projects, func(p Project) bool { return len(p.Points) == 0 })
-	slices.SortStableFunc(projects, func(a, b Project) int { return b.Points[0].Time.Compare(a.Points[0].Time) })
+	projects = slices.DeleteFunc(projects, func(p Project) bool { return p.newest().ID == "" })
+	slices.SortStableFunc(projects, func(a, b Project) int { return b.newest().Time.Compare(a.newest().Time) })
 	return projects, errors.Join(append(failures, err)...)
 }
 
@@ -122,10 +129,29 @@ func (p Project) manifests() []wire.Manifest {
 	return manifests
 }
 
-func (p Project) points() []wire.Point {
+// list fills in Points.
+func (p *Project) list() {
+	p.Points = []Point{}
+	for _, point := range p.points() {
+		p.Points = append(p.Points, publicPoint(point))
+	}
+}
+
+// newest returns the first of Points, else the newest dropped one, else zero.
+func (p Project) newest() Point {
+	if len(p.Points) > 0 {
+		return p.Points[0]
+	}
+	return publicPoint(append(pointsOf(p.manifests()), wire.Point{})[0])
+}
+
+// points returns those that are not known to be dropped, newest first.
+func (p Project) points() []wire.Point { return pointsOf(withoutDropped(p.manifests(), p.ledger)) }
+
+func pointsOf(manifests []wire.Manifest) []wire.Point {
 	var points []wire.Point
-	for _, peer := range p.peers {
-		points = append(points, peer.Manifest.Points...)
+	for _, m := range manifests {
+		points = append(points, m.Points...)
 	}
 	slices.SortFunc(points, newestFirst)
 	return slices.CompactFunc(points, func(a, b wire.Point) bool { return a.ID == b.ID })

@@ -30,6 +30,11 @@ func (l *link) pullAlone(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if _, broken, err := l.checkOwn(ctx); err != nil {
+		return err
+	} else if broken {
+		l.journal.Broken = true
+	}
 	covered := l.journal.covers(before)
 	if err := l.pull(ctx); err != nil || !covered || len(l.taken.ledgers) == 0 {
 		return err

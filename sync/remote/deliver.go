@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
@@ -20,6 +21,7 @@ const maxAttempts = 24
 type delivery struct {
 	*link
 	local    localState
+	ledger   map[git.ID]memory.Record
 	sending  []git.Ref
 	heirOf   []wire.Peer
 	accepted map[git.ID]bool
@@ -132,6 +134,7 @@ func (d *delivery) publish(ctx context.Context, checkpoints []git.Ref) error {
 	if err != nil {
 		return err
 	}
+	out.Manifest.Marks = marksOf(d.ledger, append(j.manifests(), out.Manifest))
 	asRefs, err := d.asRefs()
 	if err != nil {
 		return err
@@ -187,7 +190,7 @@ func (d *delivery) shared(peers []peer) []git.ID {
 }
 
 // lenders returns the peers whose packs hold much of what this writer would
-// send: any, before it has packs, and later those whose work it has resumed.
+// send: any, before it has packs, and later those whose work it has resumed or kept.
 func (d *delivery) lenders(last wire.Receipt, peers []peer) []wire.Peer {
 	var lenders []wire.Peer
 	steps := d.local.lineage.all()
@@ -195,7 +198,10 @@ func (d *delivery) lenders(last wire.Receipt, peers []peer) []wire.Peer {
 		resumed := slices.ContainsFunc(steps, func(step wire.Step) bool {
 			return d.local.live[step.ID] && last.Placed[step.ID] == "" && slices.Contains(p.Checkpoints, step.ID)
 		})
-		if p.Waiting == 0 && d.listing.Has(p.Slot.ID) && (resumed || p.Slot.Writer == d.writer || len(last.Packs) == 0 && len(lenders) == 0) {
+		kept := slices.ContainsFunc(p.Checkpoints, func(id git.ID) bool {
+			return d.ledger[id].Kept && d.accepted[id] && last.Placed[id] == ""
+		})
+		if p.Waiting == 0 && d.listing.Has(p.Slot.ID) && (resumed || kept || p.Slot.Writer == d.writer || len(last.Packs) == 0 && len(lenders) == 0) {
 			lenders = append(lenders, p.Peer)
 		}
 	}

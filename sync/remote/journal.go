@@ -48,6 +48,10 @@ type peer struct {
 	wire.Peer
 	Waiting int       `json:"waiting,omitempty"` // checkpoints that rest on history which is not here
 	Since   time.Time `json:"since"`
+	// Kept has the clock of each of its checkpoints that its own ledger keeps.
+	Kept map[git.ID]int `json:"kept,omitempty"`
+	// Replaced says that its writer has a newer slot, which may hold less and is still unread.
+	Replaced bool `json:"replaced,omitempty"`
 }
 
 // The files in the sync folder of the local state, beside syncstate's.
@@ -98,10 +102,21 @@ func (j journal) elsewhere() map[git.ID]bool {
 	ids := map[git.ID]bool{}
 	for _, p := range j.Peers {
 		for _, id := range p.Checkpoints {
-			ids[id] = true
+			ids[id] = ids[id] || !p.Replaced
 		}
 	}
 	return ids
+}
+
+// keptElsewhere reports whether a writer that stores a checkpoint knows of its
+// keep at this clock, and so cannot let go of it for an earlier or simultaneous drop.
+func (j journal) keptElsewhere(id git.ID, clock int) bool {
+	for _, p := range j.Peers {
+		if known, kept := p.Kept[id]; kept && known >= clock && !p.Replaced {
+			return true
+		}
+	}
+	return false
 }
 
 // stored returns the checkpoints that are known to be at the destination.

@@ -95,7 +95,7 @@ func (l *link) exchange(ctx context.Context, command string, do func(*link) erro
 	if err = l.explain(verb, err); err != nil {
 		err = advice.With(err, "nothing here is lost; try again with 'git checkpoint %s'", command)
 	}
-	return errors.Join(err, l.finish(err, command != "pull"))
+	return errors.Join(err, l.finish(ctx, err, command != "pull"))
 }
 
 func (l *link) othersMoved(before []wire.Slot) bool {
@@ -158,10 +158,10 @@ func (l *link) adopt(all wire.Listing) {
 }
 
 // forgetGone stops counting on what is no longer at the destination. A writer's
-// earlier slot stands for its newer one until that is read.
+// earlier slot is remembered until its newer one is read, to make that cheaper.
 func (l *link) forgetGone() {
 	l.journal.Gone = false
-	l.journal.Broken = l.journal.Broken || !l.listing.Has(l.journal.Own.Slot.ID)
+	l.journal.Broken = l.journal.Broken || !l.Stands(l.listing, l.journal.Own)
 	maps.DeleteFunc(l.journal.Sampled, func(_ git.ID, slot string) bool {
 		_, read := l.journal.Peers[slot]
 		return read || !l.listing.Has(slot)
@@ -174,12 +174,22 @@ func (l *link) forgetGone() {
 			}
 		}
 		if unread || l.listing.Has(id) && l.Holds(l.listing, p.Peer) {
+			p.Replaced = unread
+			l.journal.Peers[id] = p
 			continue
 		}
 		if delete(l.journal.Peers, id); !replaced {
 			l.journal.Covered = ""
 		}
 	}
+}
+
+// checkOwn reports whether this writer's slot is as it was written, and
+// whether its checkpoints are at risk. A checkpoint that lost only its ref is not.
+func (l *link) checkOwn(ctx context.Context) (intact, broken bool, err error) {
+	own := l.journal.Own
+	intact, err = l.Intact(ctx, l.listing, own)
+	return intact, !intact && (own.Slot.File != "" || !l.Stands(l.listing, own)), err
 }
 
 // keepOut keeps a destination inside the project out of its own checkpoints.
@@ -204,9 +214,13 @@ func (l *link) isInside() bool {
 }
 
 // mustCatchUp reports whether a push could undo what it has not seen: a purge,
-// or the work of a copy of this clone.
+// or the work of a copy of this clone; or cannot tell what the destination lacks.
 func (l *link) mustCatchUp() bool {
-	return !l.listing.Has(l.journal.Own.Slot.ID) || l.flag(purgeFlag) ||
+	stored, inDoubt := l.journal.stored(), false
+	for _, p := range l.journal.Peers {
+		inDoubt = inDoubt || p.Replaced && slices.ContainsFunc(p.Checkpoints, func(id git.ID) bool { return !stored[id] })
+	}
+	return inDoubt || !l.listing.Has(l.journal.Own.Slot.ID) || l.flag(purgeFlag) ||
 		slices.ContainsFunc(l.listing.Slots, func(s wire.Slot) bool { return s.Writer == l.writer && s.ID != l.journal.Own.Slot.ID })
 }
 

@@ -28,7 +28,7 @@ func (l *link) merge(ctx context.Context, d wire.Delivery) error {
 			return err
 		}
 	}
-	if in.Ledger, err = l.readLedger(ctx, d.Ledger); err != nil {
+	if in.Ledger, err = l.newRecords(ctx, d.Ledger); err != nil {
 		return err
 	}
 	added, dropped, err := l.w.Receive(ctx, in)
@@ -51,8 +51,8 @@ func (l *link) merge(ctx context.Context, d wire.Delivery) error {
 	return errors.Join(mergeErr, l.adoptRules(ctx, d.Rules))
 }
 
-// readLedger returns the records of another writer's ledger that differ from ours.
-func (l *link) readLedger(ctx context.Context, revision string) (map[git.ID]memory.Record, error) {
+// newRecords returns the records of another writer's ledger that differ from ours.
+func (l *link) newRecords(ctx context.Context, revision string) (map[git.ID]memory.Record, error) {
 	if revision == "" {
 		return nil, nil
 	}
@@ -65,8 +65,38 @@ func (l *link) readLedger(ctx context.Context, revision string) (map[git.ID]memo
 		return nil, err
 	}
 	maps.DeleteFunc(theirs, func(id, blob git.ID) bool { return ours[id] == blob })
+	return l.readRecords(ctx, theirs)
+}
+
+// keptBy returns the clock of each of a peer's checkpoints that its own ledger keeps.
+func (l *link) keptBy(ctx context.Context, d wire.Delivery) (map[git.ID]int, error) {
+	if d.Ledger == "" {
+		return nil, nil
+	}
+	notes, err := l.store.Notes(ctx, d.Ledger)
+	if err != nil || len(notes) == 0 {
+		return nil, err
+	}
+	held := map[git.ID]git.ID{}
+	for _, id := range d.Peer.Checkpoints {
+		if blob := notes[id]; blob != "" {
+			held[id] = blob
+		}
+	}
+	records, err := l.readRecords(ctx, held)
+	kept := map[git.ID]int{}
+	for id, record := range records {
+		if record.Kept {
+			kept[id] = record.Clock
+		}
+	}
+	return kept, err
+}
+
+// readRecords parses notes of another writer's ledger.
+func (l *link) readRecords(ctx context.Context, theirs map[git.ID]git.ID) (map[git.ID]memory.Record, error) {
 	parsed := map[git.ID]memory.Record{}
-	err = l.repo.ReadBlobs(ctx, slices.Compact(slices.Sorted(maps.Values(theirs))), func(blob git.ID, data []byte) error {
+	err := l.repo.ReadBlobs(ctx, slices.Compact(slices.Sorted(maps.Values(theirs))), func(blob git.ID, data []byte) error {
 		if record, err := memory.ParseRecord(data); err == nil {
 			parsed[blob] = record
 		} else {
@@ -96,7 +126,7 @@ func (l *link) adoptRules(ctx context.Context, theirs []byte) error {
 	if err != nil || bytes.Equal(merged, ours) {
 		return err
 	}
-	if l.journal.Points = nil; l.journal.Broken { // the purge has removed all that this clone stored
+	if l.journal.Points = nil; !l.listing.Has(l.journal.Own.Slot.ID) { // the purge has removed all that this clone stored
 		return nil
 	}
 	return setFlag(l.store, afreshFlag)

@@ -41,18 +41,24 @@ func (l *link) pull(ctx context.Context) error {
 	}
 	read, err := l.Read(ctx, unread, fail)
 	failures = append(failures, err)
-	for _, p := range append(peers, read...) {
-		fail(p.Slot, l.receive(ctx, p, wire.Want{}))
-	}
-	// A checkpoint that was passed over may be wanted now: kept again, or lost here.
-	owing, err := l.owing(ctx)
+	err = l.receiveAll(ctx, append(peers, read...), wire.Want{}, fail)
 	failures = append(failures, err)
-	for _, p := range owing {
-		fail(p.Slot, l.receive(ctx, p.Peer, wire.Want{}))
-	}
 	l.forgetGone()
 	l.forgetPacks()
 	return errors.Join(failures...)
+}
+
+// receiveAll takes in the peers, and tells done how each went.
+func (l *link) receiveAll(ctx context.Context, peers []wire.Peer, want wire.Want, done func(wire.Slot, error)) error {
+	for _, p := range peers {
+		done(p.Slot, l.receive(ctx, p, want))
+	}
+	// A checkpoint that was passed over may be wanted now: kept again, or lost here.
+	owing, err := l.owing(ctx)
+	for _, p := range owing {
+		done(p.Slot, l.receive(ctx, p.Peer, want))
+	}
+	return err
 }
 
 // forgetPacks drops the names of packs that no manifest has any more.
@@ -127,11 +133,15 @@ func (l *link) receive(ctx context.Context, from wire.Peer, want wire.Want) erro
 			"'git checkpoint resume' into an empty folder gets them", delivery.Waiting, delivery.Peer.Manifest.Machine)
 	}
 	if from.Slot.ID != "" {
+		kept, err := l.keptBy(ctx, delivery)
+		if err != nil {
+			return err
+		}
 		since := time.Now()
 		if known, ok := l.journal.Peers[from.Slot.ID]; ok {
 			since = known.Since
 		}
-		l.journal.Peers[from.Slot.ID] = peer{Peer: delivery.Peer, Waiting: delivery.Waiting, Since: since}
+		l.journal.Peers[from.Slot.ID] = peer{Peer: delivery.Peer, Waiting: delivery.Waiting, Since: since, Kept: kept}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/vault"
 	"github.com/git-checkpoint/git-checkpoint/sync/internal/wire"
@@ -19,7 +20,7 @@ const (
 	idleFor = 7 * 24 * time.Hour
 )
 
-// push makes this writer's slot hold every checkpoint that no other slot does.
+// push makes this writer's slot hold every checkpoint that no other slot can be trusted with.
 func (l *link) push(ctx context.Context) error {
 	local, err := readLocal(ctx, l.w)
 	if err != nil {
@@ -32,11 +33,11 @@ func (l *link) push(ctx context.Context) error {
 	if j.Suspect {
 		j.Own.Stamps = map[string]string{}
 	}
-	intact, err := l.Intact(ctx, l.listing, j.Own)
+	intact, broken, err := l.checkOwn(ctx)
 	if err != nil {
 		return err
 	}
-	j.Broken = !intact
+	j.Broken = broken
 	if l.surveyed && l.Key != nil && !vault.Marks(l.markers, l.Key) {
 		if err := l.ring.Mark(ctx, l.Store, l.Key); err != nil {
 			return err
@@ -47,17 +48,24 @@ func (l *link) push(ctx context.Context) error {
 	for _, p := range heirOf {
 		maps.Copy(j.Inherited, p.Manifest.Steps)
 	}
+	var ledger map[git.ID]memory.Record
+	if local.ledger != "" {
+		if ledger, err = l.w.Ledger(ctx); err != nil {
+			return err
+		}
+	}
 	stored := j.stored()
-	sending, err := l.outgoing(ctx, local, stored, heirOf)
+	sending, err := l.outgoing(ctx, local, ledger, stored, heirOf)
 	if err != nil {
 		return err
 	}
 	unsent := slices.DeleteFunc(slices.Clone(sending), func(ref git.Ref) bool { return stored[ref.ID] })
-	if len(unsent) == 0 && len(heirOf) == 0 && !l.flag(afreshFlag) && (intact && j.Digest == local.digest || local.isEmpty() && j.Own.Slot.ID == "") {
+	current := intact && j.Digest == local.digest && len(sending) <= len(j.Own.Checkpoints)
+	if len(unsent) == 0 && len(heirOf) == 0 && !l.flag(afreshFlag) && (current || local.isEmpty() && j.Own.Slot.ID == "") {
 		j.Refused, j.Suspect = nil, false
 		return nil
 	}
-	d := delivery{link: l, local: local, sending: sending, heirOf: heirOf, accepted: map[git.ID]bool{}}
+	d := delivery{link: l, local: local, ledger: ledger, sending: sending, heirOf: heirOf, accepted: map[git.ID]bool{}}
 	for _, ref := range sending {
 		d.accepted[ref.ID] = stored[ref.ID]
 	}
@@ -86,14 +94,17 @@ func (l *link) takeOver(local localState) []wire.Peer {
 }
 
 // outgoing returns the checkpoints that this writer's slot should hold.
-func (l *link) outgoing(ctx context.Context, local localState, stored map[git.ID]bool, heirOf []wire.Peer) ([]git.Ref, error) {
+func (l *link) outgoing(ctx context.Context, local localState, ledger map[git.ID]memory.Record, stored map[git.ID]bool, heirOf []wire.Peer) ([]git.Ref, error) {
 	theirs := l.journal.elsewhere()
 	for _, p := range append([]wire.Peer{{Checkpoints: l.journal.Own.Checkpoints}}, heirOf...) {
 		for _, id := range p.Checkpoints {
 			delete(theirs, id)
 		}
 	}
-	sending := slices.DeleteFunc(slices.Clone(local.refs), func(ref git.Ref) bool { return theirs[ref.ID] })
+	sending := slices.DeleteFunc(slices.Clone(local.refs), func(ref git.Ref) bool {
+		record := ledger[ref.ID]
+		return theirs[ref.ID] && (!record.Kept || l.journal.keptElsewhere(ref.ID, record.Clock))
+	})
 	var unsent []git.ID
 	for _, ref := range sending {
 		if !stored[ref.ID] {

@@ -69,7 +69,8 @@ type Held struct {
 }
 
 // Push sends the checkpoints, context and ledger that the destination lacks. If
-// the destination does not hold what this clone last sent, it pulls first.
+// the destination does not hold what this clone last sent, or another machine has
+// replaced what this clone counts on, it pulls first.
 func Push(ctx context.Context, w *workspace.Workspace, opts Options) (Report, error) {
 	return exchange(ctx, w, opts, "push", func(l *link) error {
 		var pulled error

@@ -113,6 +113,9 @@ func (r *resumption) intoClone(ctx context.Context, w *workspace.Workspace) erro
 	if l, err = r.link(w); err != nil {
 		return err
 	}
+	if r.project.ledger, err = w.Ledger(ctx); err != nil {
+		return err
+	}
 	branch, err := l.repo.Branch(ctx)
 	if err != nil {
 		return err
@@ -187,11 +190,14 @@ func (r *resumption) take(ctx context.Context, l *link, point wire.Point) error 
 func (r *resumption) fetch(ctx context.Context, l *link, id git.ID) (refs.Checkpoint, *wire.Delivery, error) {
 	mayChange := !r.DryRun || r.trial
 	if id == "" {
-		for _, peer := range r.project.peers {
-			if !mayChange {
-				break
-			} else if err := l.receive(ctx, peer, wire.Want{Cut: true}); err != nil {
+		warn := func(_ wire.Slot, err error) {
+			if err != nil {
 				r.done.Warnings = append(r.done.Warnings, r.d.explain("read all of", err).Error())
+			}
+		}
+		if mayChange {
+			if err := l.receiveAll(ctx, r.project.peers, wire.Want{Cut: true}, warn); err != nil {
+				return refs.Checkpoint{}, nil, err
 			}
 		}
 		cp, err := l.w.Resolve(ctx, r.Checkpoint)
@@ -234,7 +240,7 @@ func (r *resumption) settle(ctx context.Context, l *link) (err error) {
 		if g := l.Git(); g != nil && g.UsesBranches(l.Key.Folder(l.project)) {
 			err = config.Set(config.LocalFile(l.store.Dir), "sync.mode", modeBranch)
 		}
-		if err := errors.Join(err, l.keepOut(l.Store.Place().Path), l.remember(), l.finish(nil, false)); err != nil {
+		if err := errors.Join(err, l.keepOut(l.Store.Place().Path), l.remember(), l.finish(ctx, nil, false)); err != nil {
 			return err
 		}
 		r.done.Warnings = append(r.done.Warnings, l.cautions()...)

@@ -44,7 +44,12 @@ func (r *resumption) choosePoint(seen []wire.Step, writer, branch string, blank 
 	} else if r.Checkpoint != "" && r.Checkpoint != "latest" {
 		return wire.Point{}, nil
 	}
-	open := unseen(r.project.manifests(), seen, writer)
+	if len(points) == 0 && (blank || r.Checkpoint != "") {
+		return wire.Point{}, advice.With(errors.New("all of its recovery points were dropped"), "an older checkpoint can be named with --checkpoint")
+	} else if len(points) == 0 {
+		return wire.Point{}, nil
+	}
+	open := unseen(withoutDropped(r.project.manifests(), r.project.ledger), seen, writer)
 	if r.project.Key == wire.ByHand && !slices.Contains(stepIDs(seen), points[0].ID) || blank && len(open) == 0 {
 		open = points[:1]
 	}
@@ -112,7 +117,7 @@ func chooseProject(projects []Project, opts ResumeOptions, ours, origin string) 
 	}
 	options := make([]string, len(projects))
 	for i, p := range projects {
-		options[i] = p.Key + "  " + p.Points[0].String()
+		options[i] = p.Key + "  " + p.newest().String()
 	}
 	choice, err := opts.Ask.Choose("Which project?", options)
 	return projects[choice], err

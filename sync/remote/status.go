@@ -36,6 +36,13 @@ func Status(ctx context.Context, w *workspace.Workspace) (State, error) {
 	if state.Summary = syncstate.Read(s.Dir); state.Destination != Redact(settings.Destination) {
 		state.Summary = syncstate.Summary{Destination: Redact(settings.Destination)}
 	}
+	if len(state.Newer) > 0 {
+		ledger, err := w.Ledger(ctx)
+		if err != nil {
+			return state, err
+		}
+		state.Newer = slices.DeleteFunc(state.Newer, func(work syncstate.Work) bool { return ledger[work.ID].Dropped })
+	}
 	state.Encrypted = settings.Encrypt || j.KeyID != ""
 	state.Inside = j.Inside
 	stored := j.recoverable()

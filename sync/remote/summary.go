@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -12,8 +13,15 @@ import (
 )
 
 // finish stores the journal and the summary.
-func (l *link) finish(outcome error, pushed bool) error {
-	for _, point := range unseen(append(l.journal.manifests(), wire.Manifest{Points: l.journal.Points, Steps: l.journal.Inherited}), readLineage(l.store).all(), l.writer) {
+func (l *link) finish(ctx context.Context, outcome error, pushed bool) error {
+	manifests := append(l.journal.manifests(), wire.Manifest{Points: l.journal.Points, Steps: l.journal.Inherited})
+	steps := readLineage(l.store).all()
+	open := unseen(manifests, steps, l.writer)
+	if len(open) > 0 {
+		ledger, _ := l.w.Ledger(ctx) // the outcome is to be stored even so
+		open = unseen(withoutDropped(manifests, ledger), steps, l.writer)
+	}
+	for _, point := range open {
 		if !point.Idle {
 			l.report.Newer = append(l.report.Newer, syncstate.Work{ID: point.ID, Time: point.Time, Machine: point.Machine, Branch: point.Branch, Message: point.Message})
 		}

@@ -22,6 +22,8 @@ type Proof struct {
 	Checkpoint  git.ID `json:"checkpoint"`  // the one that was restored
 	Files       int    `json:"files"`       // in it
 	Checkpoints int    `json:"checkpoints"` // that came back whole with it
+	Machine     string `json:"machine"`     // whose part of the destination was read
+	Unread      int    `json:"unread"`      // how many other clones have a part there
 }
 
 // Verify restores the newest checkpoint from the destination alone into a scratch
@@ -39,7 +41,7 @@ func Verify(ctx context.Context, w *workspace.Workspace, opts Options) (proof Pr
 		}
 		l.journal.Broken = l.journal.Broken || !errors.Is(err, errNotThere)
 		err = advice.With(l.explain("recover from", err), "'git checkpoint sync' sends what is missing or damaged; then verify again")
-		return errors.Join(err, l.finish(err, true))
+		return errors.Join(err, l.finish(ctx, err, true))
 	})
 	return proof, err
 }
@@ -61,7 +63,7 @@ func (l *link) prove(ctx context.Context, proof *Proof) error {
 	if proof.Checkpoint, err = l.newest(ctx); err != nil {
 		return err
 	}
-	proof.Checkpoint = cmp.Or(proof.Checkpoint, projects[i].Points[0].ID)
+	proof.Checkpoint = cmp.Or(proof.Checkpoint, projects[i].newest().ID)
 	holders := projects[i].holders(proof.Checkpoint)
 	if len(holders) == 0 {
 		return fmt.Errorf("the newest checkpoint, %s, %w", proof.Checkpoint.Short(), errNotThere)
@@ -77,8 +79,11 @@ func (l *link) prove(ctx context.Context, proof *Proof) error {
 	if err != nil {
 		return err
 	}
-	if proof.Checkpoints = len(delivery.Whole); delivery.Waiting > 0 || !slices.Contains(delivery.Whole, proof.Checkpoint) {
-		return fmt.Errorf("%d of its checkpoints are incomplete", max(delivery.Waiting, 1))
+	proof.Checkpoints, proof.Machine, proof.Unread = len(delivery.Whole), holders[0].Manifest.Machine, len(projects[i].peers)-1
+	if bad := delivery.Waiting + delivery.Lost; bad > 0 {
+		return fmt.Errorf("%d of its checkpoints are missing or incomplete", bad)
+	} else if !slices.Contains(delivery.Whole, proof.Checkpoint) {
+		return fmt.Errorf("a pull would not get checkpoint %s", proof.Checkpoint.Short())
 	}
 	// Content that LFS has on origin is origin's to give back.
 	scratch := refs.NewStore(repo.With("GIT_LFS_SKIP_SMUDGE=1"))

@@ -19,6 +19,11 @@ func (s *Site) Intact(ctx context.Context, l Listing, last Receipt) (bool, error
 	return len(whole) == len(last.Packs) && l.Files[last.Slot.File] == last.Stamps[last.Slot.File], err
 }
 
+// Stands reports whether the listing shows all that a receipt's checkpoints rest on.
+func (s *Site) Stands(l Listing, last Receipt) bool {
+	return l.Has(last.Slot.ID) && s.Holds(l, Peer{Slot: last.Slot, Manifest: Manifest{Packs: last.Packs}, Carrier: last.Refs[carrierRef(last.Slot)]})
+}
+
 // Holds reports whether the listing shows all that a peer's checkpoints rest on.
 func (s *Site) Holds(l Listing, peer Peer) bool {
 	if peer.Slot.File == "" {

@@ -35,7 +35,15 @@ type Manifest struct {
 	Points []Point `json:"points"`
 	// Steps holds, for each "<writer>/<worktree>", the work that was handed over to it.
 	Steps map[string][]Step `json:"steps,omitempty"`
-	Packs []Pack            `json:"packs,omitempty"` // to be read in this order
+	// Marks quotes the writer's ledger on the points of all slots, so that a dropped one is not chosen.
+	Marks map[git.ID]Mark `json:"marks,omitempty"`
+	Packs []Pack          `json:"packs,omitempty"` // to be read in this order
+}
+
+// Mark is a ledger's last decision to keep or drop a checkpoint.
+type Mark struct {
+	Clock   int  `json:"clock"`
+	Dropped bool `json:"dropped,omitempty"`
 }
 
 // Point describes a checkpoint, so that one can be chosen before any is fetched.

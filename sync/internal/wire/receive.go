@@ -14,6 +14,7 @@ type Delivery struct {
 	Peer           Peer
 	Whole          []git.ID // those of the wanted checkpoints that can be given a ref
 	Waiting        int      // how many others rest on history that is not here
+	Lost           int      // how many more it lists, which none of its refs holds
 	Notes, Ledger  string   // revisions of notes trees; may be empty
 	Context, Rules []byte
 }

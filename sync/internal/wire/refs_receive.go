@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -30,8 +31,16 @@ func (s *Site) receiveRefs(ctx context.Context, repo *git.Repo, peer Peer, want 
 		return Delivery{}, fmt.Errorf("the manifest '%s' %w", peer.Slot.ID, err)
 	}
 	if want.Only == "" {
+		listed := slices.Clone(d.Peer.Checkpoints)
 		if d.Peer.Checkpoints, err = carried(ctx, repo, d.Peer); err != nil {
 			return Delivery{}, err
+		}
+		if len(d.Peer.Checkpoints) < len(listed) {
+			held := slices.Clone(d.Peer.Checkpoints)
+			for _, ref := range s.refsBelow(writerPrefix(peer.Slot)) {
+				held = append(held, g.Refs[ref])
+			}
+			d.Lost = len(without(listed, held))
 		}
 	}
 	return d, d.check(ctx, repo, want)
