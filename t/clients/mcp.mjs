@@ -100,7 +100,7 @@ const scenarios = {
     await call("config", { key: "handoff.budget", value: "500" });
     assert.equal(git("checkpoint", "config", "handoff.budget"), "500");
     assert.equal((await call("config", { action: "unset", key: "handoff.budget" })).settings[0].origin, "default");
-    assert.equal((await call("watch", { action: "start", interval: "2m" })).interval, "2m0s");
+    assert.equal((await call("watch", { action: "start", interval: "2m" })).interval, "2m");
     assert.equal((await call("status")).watcher.mode, "background");
     assert.equal((await call("watch", { action: "stop" })).running, false);
     assert.deepEqual([...unused], []);
