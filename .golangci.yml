@@ -17,9 +17,9 @@ linters:
         refs:
           files: ["${base-path}/refs/**"]
           deny:
-            - &context {pkg: github.com/git-checkpoint/git-checkpoint/context, desc: a layer imports only those below it}
-            - &sync {pkg: github.com/git-checkpoint/git-checkpoint/sync, desc: a layer imports only those below it}
-            - &hooks {pkg: github.com/git-checkpoint/git-checkpoint/hooks, desc: a layer imports only those below it}
+            - &context {pkg: github.com/git-checkpoint/git-checkpoint/context, desc: a layer imports only lower ones}
+            - &sync {pkg: github.com/git-checkpoint/git-checkpoint/sync, desc: a layer imports only lower ones}
+            - &hooks {pkg: github.com/git-checkpoint/git-checkpoint/hooks, desc: a layer imports only lower ones}
         context:
           files: ["${base-path}/context/**"]
           deny: [*sync, *hooks]

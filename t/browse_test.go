@@ -69,3 +69,12 @@ func TestRestoreAloneOpensTheBrowser(t *testing.T) {
 	d.tmux("send-keys", "Enter", "y")
 	d.shows("D  cache.go", "D  docs.md", "status 0")
 }
+
+func TestBrowseCountsAStepFromTheRestoreBeforeIt(t *testing.T) {
+	t.Parallel()
+	s := threeSteps(t)
+	s.ck("restore", "latest~2")
+	s.write("new.txt", "1\n2\n3\n4\n5\n")
+	s.ck("save", "-m", "after the restore")
+	startDialogue(s, "git checkpoint browse").shows("+5 -0", "after the restore")
+}

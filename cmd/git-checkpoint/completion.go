@@ -13,12 +13,13 @@ var completionCmd = command{
 	args:    "bash|zsh|fish|powershell",
 	summary: "Print the script that completes commands and checkpoints",
 	about: `The packages install these scripts. After 'go install', put one where your
-shell looks for it, as the examples do. In PowerShell, add this to $PROFILE:
+shell looks for it, as the examples do; you may have to create the folder, and
+zsh's must be in $fpath. In PowerShell, add this to $PROFILE:
 
   git checkpoint completion powershell | Out-String | Invoke-Expression`,
 	examples: []string{
 		"git checkpoint completion bash > ~/.local/share/bash-completion/completions/git-checkpoint",
-		`git checkpoint completion zsh > "${fpath[1]}/_git-checkpoint"`,
+		"git checkpoint completion zsh > ~/.zfunc/_git-checkpoint",
 		"git checkpoint completion fish > ~/.config/fish/conf.d/git-checkpoint.fish",
 	},
 	group:  groupSetup,

@@ -37,7 +37,8 @@ func flagError(fs *pflag.FlagSet, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {
 		if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-			return usageErrorf("bad value '%s' for '--%s'", bad.GetValue(), bad.GetFlag().Name)
+			_, usage := pflag.UnquoteUsage(bad.GetFlag())
+			return advice.With(usageErrorf("bad value '%s' for '--%s'", bad.GetValue(), bad.GetFlag().Name), "--%s: %s", bad.GetFlag().Name, usage)
 		}
 		if bare, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
 			return usageErrorf("option '--%s' needs a value", bare.GetFlag().Name)

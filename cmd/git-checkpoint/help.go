@@ -90,7 +90,7 @@ func (e *env) showOverview(h helpPage) {
 	for g := groupEveryday; g <= groupAutomatic; g++ {
 		e.showSection(g.String(), commandRows(e.root.inGroup(g)))
 	}
-	e.showSection("Options of every command", h.Options)
+	e.showSection("Common options", h.Options)
 	e.printf("\n%s\n\n'git checkpoint help <command>' explains one, with examples.\n", aboutNames)
 }
 

@@ -88,7 +88,11 @@ func (e *env) checkpoint(ctx context.Context, w *workspace.Workspace, name strin
 	}
 	if c, _, _ := (&env{root: e.root}).descend(e.path); c != nil && strings.Contains(c.args, "-- <path>") {
 		if _, missing := os.Lstat(name); missing == nil {
-			err = advice.With(err, "to name a file, put it after the dashes: '%s -- %s'", fullName(e.path), showPath(name))
+			example := ""
+			if c.name == "restore" { // with no checkpoint it asks, and needs a terminal
+				example = " latest"
+			}
+			err = advice.With(err, "to name a file, put it after the dashes: '%s%s -- %s'", fullName(e.path), example, showPath(name))
 		}
 	}
 	return cp, err

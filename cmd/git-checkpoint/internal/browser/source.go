@@ -21,7 +21,7 @@ type Describer func(to io.Writer, c *memory.Context, task string)
 func SourceOf(w *workspace.Workspace, list workspace.ListOptions, describe Describer, kept func()) Source {
 	f := &feed{w: w, list: list, describe: describe}
 	return Source{Rows: f.rows, Sizes: f.sizes, Pane: f.pane, Keep: func(ctx context.Context, id git.ID, name string) error {
-		cp, _ := f.step(id)
+		cp := f.checkpoint(id)
 		err := w.Keep(ctx, cp, name)
 		if err == nil {
 			kept()
@@ -35,12 +35,10 @@ type feed struct {
 	list     workspace.ListOptions
 	describe Describer
 
-	mu    sync.Mutex
-	known map[git.ID]link
+	mu     sync.Mutex
+	known  map[git.ID]refs.Checkpoint
+	before func() map[git.ID]refs.Snapshot
 }
-
-// link is a checkpoint and, if that was listed too, the one before it.
-type link struct{ cp, before refs.Checkpoint }
 
 func (f *feed) rows(ctx context.Context, limit int) ([]Row, error) {
 	list := f.list
@@ -53,7 +51,7 @@ func (f *feed) rows(ctx context.Context, limit int) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.remember(checkpoints)
+	f.remember(ctx, checkpoints, limit)
 	rows := make([]Row, len(checkpoints))
 	for i, step := range timeline.Steps(checkpoints) {
 		record := ledger[step.ID]
@@ -79,32 +77,47 @@ func result(record memory.Record) string {
 	return ""
 }
 
-func (f *feed) remember(checkpoints []refs.Checkpoint) {
+func (f *feed) remember(ctx context.Context, checkpoints []refs.Checkpoint, limit int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.known == nil {
-		f.known = map[git.ID]link{}
+		f.known = map[git.ID]refs.Checkpoint{}
 	}
-	last := map[[2]string]refs.Checkpoint{}
-	for _, cp := range slices.Backward(checkpoints) {
-		worktree := [2]string{cp.Writer, cp.Worktree}
-		if f.known[cp.ID] = (link{cp, last[worktree]}); cp.Kind != refs.KindSafety {
-			last[worktree] = cp
-		}
+	for _, cp := range checkpoints {
+		f.known[cp.ID] = cp
 	}
+	f.before = sync.OnceValue(func() map[git.ID]refs.Snapshot { return f.neighbours(ctx, 2*limit) })
 }
 
-func (f *feed) step(id git.ID) (cp, before refs.Checkpoint) {
+// neighbours gives, from one listing, the state before each recent checkpoint that
+// plainly follows another. What a restore or an import means, only Previous knows.
+func (f *feed) neighbours(ctx context.Context, limit int) map[git.ID]refs.Snapshot {
+	all, _ := f.w.List(ctx, workspace.ListOptions{All: true, Limit: limit}) // Previous reports a failure
+	before, last := map[git.ID]refs.Snapshot{}, map[[2]string]refs.Checkpoint{}
+	for _, cp := range slices.Backward(all) {
+		worktree := [2]string{cp.Writer, cp.Worktree}
+		if other, ok := last[worktree]; ok && other.Kind != refs.KindSafety && (other.Kind == refs.KindImport) == (cp.Kind == refs.KindImport) {
+			before[cp.ID] = other.Snapshot
+		}
+		last[worktree] = cp
+	}
+	return before
+}
+
+func (f *feed) checkpoint(id git.ID) refs.Checkpoint {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.known[id].cp, f.known[id].before
+	return f.known[id]
 }
 
 func (f *feed) ends(ctx context.Context, id git.ID) (before, after refs.Snapshot, err error) {
-	cp, previous := f.step(id)
-	if previous.ID == "" || len(f.list.Paths) > 0 {
-		previous, err = f.w.Previous(ctx, cp)
+	f.mu.Lock()
+	cp, neighbours := f.known[id], f.before
+	f.mu.Unlock()
+	if before, ok := neighbours()[id]; ok {
+		return before, cp.Snapshot, nil
 	}
+	previous, err := f.w.Previous(ctx, cp)
 	return previous.Snapshot, cp.Snapshot, err
 }
 
@@ -121,7 +134,7 @@ func (f *feed) sizes(ctx context.Context, ids []git.ID) ([]git.LineCount, error)
 }
 
 func (f *feed) pane(ctx context.Context, to io.Writer, id git.ID, pane Pane) (err error) {
-	cp, _ := f.step(id)
+	cp := f.checkpoint(id)
 	var from refs.Snapshot
 	switch pane {
 	case SavedContext:
