@@ -224,7 +224,7 @@ func TestASyncSaysWhichOtherItWaitsForAndGivesUp(t *testing.T) {
 	request, err := silent.Accept()
 	s.check(err)
 	defer func() { _ = silent.Close(); _ = request.Close(); _ = hung.Wait() }()
-	other := fmt.Sprintf(`another sync \(process %d, begun`, hung.Process.Pid)
+	other := fmt.Sprintf(`another sync \(process %d, begun at`, hung.Process.Pid)
 	s.with("GIT_CHECKPOINT_SYNC_TIMEOUT=20ms").fails(`warning: waiting for `+other+`.*\nerror: gave up after 100ms of waiting for `+other, "push")
 }
 

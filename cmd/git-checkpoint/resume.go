@@ -180,7 +180,7 @@ func (e *env) describeResume(done remote.Resumed, fresh, dryRun bool) {
 		e.printf("Would resume %s from %s\n", done.Project, done.From)
 	case fresh:
 		e.warnLeft(done.Restored)
-		e.notef("Resumed %s in '%s', from %s", done.Project, showPath(done.Workspace.Root()), done.From)
+		e.notef("Resumed %s in '%s', from\n  %s", done.Project, showPath(done.Workspace.Root()), done.From)
 	case !done.Restored.Changed:
 		e.notef("The files here already match %s", done.From)
 	default:

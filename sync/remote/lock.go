@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
-	"github.com/dustin/go-humanize"
+	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
@@ -56,5 +55,5 @@ func otherSync(w *workspace.Workspace) string {
 	if pid == 0 || err != nil {
 		return "another sync"
 	}
-	return fmt.Sprintf("another sync (process %d, begun %s)", pid, humanize.Time(info.ModTime()))
+	return fmt.Sprintf("another sync (process %d, begun at %s)", pid, info.ModTime().Format(time.TimeOnly))
 }

@@ -33,8 +33,13 @@ func Verify(ctx context.Context, w *workspace.Workspace, opts Options) (proof Pr
 	err = withLink(ctx, w, opts, func(l *link) (err error) {
 		proof.Destination = l.name()
 		l.journal.Suspect = true // and so the key's marker is looked for too
+		sent := l.journal.stored()
 		if err = l.reach(ctx); err == nil {
 			err = l.prove(ctx, &proof)
+		}
+		if errors.Is(err, errNotThere) && !sent[proof.Checkpoint] { // no sync has failed
+			return advice.With(fmt.Errorf("the newest checkpoint, %s, has not been pushed yet", proof.Checkpoint.Short()),
+				"run 'git checkpoint push', and verify again")
 		}
 		if l.journal.Suspect = err != nil; err == nil {
 			return l.saveJournal()
