@@ -39,20 +39,25 @@ func (s *Store) recallAhead(ctx context.Context, opts Options) (wait func() *rec
 }
 
 func (r *recalled) findSuspects(ctx context.Context, monitor Monitor) []*statcache.Folder {
-	all := slices.AppendSeq(make([]*statcache.Folder, 0, len(r.cache.Folders)), maps.Values(r.cache.Folders))
+	all := func() []*statcache.Folder { return slices.Collect(maps.Values(r.cache.Folders)) }
 	if monitor == nil {
-		return all
+		return all()
 	}
-	some := slices.DeleteFunc(slices.Clone(all), func(f *statcache.Folder) bool { return f.Announced })
+	var some []*statcache.Folder
+	for _, folder := range r.cache.Folders {
+		if !folder.Announced {
+			some = append(some, folder)
+		}
+	}
 	report, err := r.announce(ctx, monitor, some)
-	if err == nil && !report.Complete && len(some) < len(all) {
-		_, err = r.announce(ctx, monitor, all) // it may be another watcher, which has heard of none
+	if err == nil && !report.Complete && len(some) < len(r.cache.Folders) {
+		_, err = r.announce(ctx, monitor, all()) // it may be another watcher, which has heard of none
 	}
 	if err != nil {
 		r.Token = ""
 	}
 	if err != nil || !report.Complete {
-		return all
+		return all()
 	}
 	// A repository has no folder in the cache, so only its entry can show that it is none now.
 	for _, repo := range r.Repos {

@@ -74,7 +74,12 @@ var build = sync.OnceValues(func() (string, error) {
 	if os.Getenv("TEST_RACE") != "" {
 		args = append(args, "-race")
 	}
-	if out, err := exec.Command("go", append(args, "../cmd/git-checkpoint")...).CombinedOutput(); err != nil {
+	cmd := exec.Command("go", append(args, "../cmd/git-checkpoint")...)
+	if flag.Lookup("test.bench").Value.String() != "" {
+		// Benchmarks time what the packages hold. Tests reuse what has been compiled for them.
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
+	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	return path, nil

@@ -38,11 +38,12 @@ that is there. One that you save with a message is never pruned.`,
 }
 
 func save(ctx context.Context, e *env, opts workspace.SaveOptions) error {
-	w, err := e.begin(ctx, "Saving")
+	e.progress("Saving")
+	w, err := workspace.OpenToSave(ctx, "")
 	if err != nil {
 		return err
 	}
-	saved, err := backup.Save(ctx, w, opts)
+	saved, err := backup.Save(ctx, e.adopt(w), opts)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,15 @@ type Workspace struct {
 
 // Open returns the workspace that holds dir. It needs no set-up, and writes nothing.
 func Open(ctx context.Context, dir string) (*Workspace, error) {
-	repo, err := git.Open(ctx, dir)
+	return open(git.Open(ctx, dir))
+}
+
+// OpenToSave is Open for a process that saves straight away, and makes that quicker.
+func OpenToSave(ctx context.Context, dir string) (*Workspace, error) {
+	return open(git.OpenAtOnce(ctx, dir))
+}
+
+func open(repo *git.Repo, err error) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}

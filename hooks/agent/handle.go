@@ -31,7 +31,7 @@ type handling struct {
 // checkpoint carries it.
 func (h *handling) run(ctx context.Context, dir string, seen map[string]bool) (err error) {
 	steps := []func(context.Context) error{h.follow, h.save, h.speak, h.leaveResumeFile}
-	if h.w, err = workspace.Open(ctx, dir); err != nil {
+	if h.w, err = workspace.OpenToSave(ctx, dir); err != nil {
 		if repo, _ := git.Open(ctx, dir); repo == nil || !githook.Enabled(repo) {
 			return err
 		}

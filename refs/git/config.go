@@ -14,6 +14,11 @@ type Config map[string][]string
 
 // Config reads all settings, with includes followed.
 func (r *Repo) Config(ctx context.Context) (Config, error) {
+	if r.early != nil {
+		if config := <-r.early; config != nil {
+			return config, nil
+		}
+	}
 	entries, err := r.plainCommand(ctx, "config", "--list", "-z").fields()
 	if err != nil {
 		return nil, err

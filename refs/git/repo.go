@@ -32,20 +32,13 @@ type Repo struct {
 
 	env    []string
 	online bool
+	early  chan Config // see OpenAtOnce
 }
 
 // Open finds the worktree that holds dir. For the current folder ("" or ".") it
 // honours GIT_DIR and GIT_WORK_TREE as git does.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	finder := At(dir)
-	if dir == "" || dir == "." {
-		for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE"} {
-			if value, ok := os.LookupEnv(name); ok {
-				finder.env = append(finder.env, name+"="+value)
-			}
-		}
-	}
-	facts, err := finder.revParse(ctx, "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format", "--show-prefix")
+	facts, err := finder(dir).revParse(ctx, "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format", "--show-prefix")
 	if err != nil {
 		return nil, explainOpen(err)
 	}
@@ -59,6 +52,36 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	r.ObjectDir = filepath.Join(r.CommonDir, "objects")
 	r.env = []string{"GIT_DIR=" + r.GitDir, "GIT_WORK_TREE=" + r.Root}
 	return r, nil
+}
+
+// OpenAtOnce is Open for a caller that will ask for the Config straight away. Git
+// reads that meanwhile, and the first call gets the reading.
+func OpenAtOnce(ctx context.Context, dir string) (*Repo, error) {
+	early := make(chan Config, 1)
+	go func() {
+		// With $PWD, an includeIf could match a link's path here and in no later command.
+		config, _ := finder(dir).With("PWD=").Config(ctx) // a second reading reports the failure
+		early <- config
+		close(early)
+	}()
+	r, err := Open(ctx, dir)
+	if err == nil {
+		r.early = early
+	}
+	return r, err
+}
+
+// finder runs git where it looks for a worktree.
+func finder(dir string) *Repo {
+	finder := At(dir)
+	if dir == "" || dir == "." {
+		for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE"} {
+			if value, ok := os.LookupEnv(name); ok {
+				finder.env = append(finder.env, name+"="+value)
+			}
+		}
+	}
+	return finder
 }
 
 // revParse returns one answer for each question.
@@ -142,7 +165,7 @@ func Init(ctx context.Context, dir string, opts InitOptions) (*Repo, error) {
 // With returns the repository with more NAME=value variables in git's environment.
 func (r *Repo) With(env ...string) *Repo {
 	c := *r
-	c.env = slices.Concat(r.env, env)
+	c.env, c.early = slices.Concat(r.env, env), nil
 	return &c
 }
 
