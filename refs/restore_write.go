@@ -42,7 +42,8 @@ func (s *site) placeFiles(p *plan) error {
 		switch now := statcache.Lstat(s.Git.Path(change.Path)); {
 		case blockedAbove(s.Git.Root, change.Path) != "":
 			err = fs.ErrExist
-		case now.Kind != statcache.Absent && now.Stamp != stamp && (checked || now.Kind != statcache.Dir) && !s.untouched(change):
+		case now.Kind != statcache.Absent && now.Stamp != stamp && (checked || now.Kind != statcache.Dir) &&
+			!s.untouched(change) && !phantom(s.Git.Path(change.Path), now):
 			p.left[s.prefix+change.Path] = ReasonUnsaved
 		case change.NewMode == 0:
 			err = removeFile(s.Git.Root, change.Path, s.Git.Prefix)
@@ -62,6 +63,20 @@ func (s *site) placeFiles(p *plan) error {
 // saved, as one does whose other hard link has just been replaced.
 func (s *site) untouched(change git.Change) bool {
 	return change.Old != "" && hashContent(s.Git, s.Git.Path(change.Path)) == change.Old
+}
+
+// phantom reports whether a file is only left in the kernel's cache. A FUSE or
+// network mount that ignores case lists one for a moment after it was removed
+// under another spelling.
+func phantom(path string, stat statcache.Stat) bool {
+	if stat.Kind != statcache.File {
+		return false
+	}
+	file, err := openFile(path)
+	if err == nil {
+		_ = file.Close()
+	}
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // removalsFirst orders the changes, with links last: they may need their targets.
