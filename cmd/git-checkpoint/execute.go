@@ -60,7 +60,7 @@ func (e *env) parse(args []string) (action, []string, error) {
 
 	fs, run := c.flags()
 	fs.AddFlagSet(e.commonFlags(!c.noJSON))
-	if err := fs.Parse(args); errors.Is(err, pflag.ErrHelp) {
+	if err := fs.Parse(spellOutCounts(fs, args)); errors.Is(err, pflag.ErrHelp) {
 		e.json = askedJSON
 		return help, nil, nil
 	} else if err != nil {
@@ -98,7 +98,7 @@ func (e *env) descend(args []string) (*command, []string, error) {
 func unknownCommand(parent *command, path []string, word string) error {
 	err := usageErrorf("'%s' is not a %s command", text.Shorten(text.Line(word), 60), fullName(path))
 	if near := text.Nearest(strings.ToLower(word), parent.names()); near != "" {
-		return advice.With(err, "did you mean '%s %s'?", fullName(path), near)
+		err = advice.With(err, "did you mean '%s %s'?", fullName(path), near)
 	}
 	if len(path) == 0 {
 		err = advice.With(err, "to save with a message, use 'git checkpoint save -m <message>'")

@@ -64,6 +64,22 @@ func bindMaxCount(fs *pflag.FlagSet, fallback int) *maxCount {
 	return (*maxCount)(fs.IntP("max-count", "n", fallback, "show at most this `number`; -1 for all"))
 }
 
+// spellOutCounts rewrites git's short form, -3, for a command that has -n.
+func spellOutCounts(fs *pflag.FlagSet, args []string) []string {
+	if fs.Lookup("max-count") == nil {
+		return args
+	}
+	args = slices.Clone(args)
+	for i, arg := range beforeDash(args) {
+		digits, dashed := strings.CutPrefix(arg, "-")
+		isValue := i > 0 && (args[i-1] == "-n" || args[i-1] == "--max-count")
+		if dashed && digits != "" && strings.Trim(digits, "0123456789") == "" && !isValue {
+			args[i] = "--max-count=" + digits
+		}
+	}
+	return args
+}
+
 // limit is the count for a package, to which 0 means all.
 func (n maxCount) limit() int { return max(int(n), 0) }
 
