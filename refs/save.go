@@ -23,6 +23,9 @@ type Draft struct {
 	result git.ID
 }
 
+// longNote is the size from which a note is compressed while the files are scanned.
+const longNote = 128 << 10
+
 // Save captures the worktree as a checkpoint, leaving HEAD, the index and the
 // files alone. If nothing differs from this worktree's last checkpoint, it
 // returns that one, with what is left out now, and false.
@@ -37,6 +40,11 @@ func (s *Store) Save(ctx context.Context, opts Options, draft Draft) (cp Checkpo
 		req := request{Options: opts, ahead: s.recallAhead(ctx, opts)}
 		defer req.ahead()
 		return s.within(ctx, func(x *session) error {
+			if len(draft.Note) > longNote {
+				if _, err := x.batch.Put("blob", draft.Note); err != nil {
+					return err
+				}
+			}
 			snapshot, c, err := x.capture(req)
 			if err != nil {
 				return err
