@@ -52,6 +52,7 @@ func (c *capture) remember(anchor Checkpoint) {
 		return
 	}
 	c.Anchor = git.Ref{Name: anchor.Ref, ID: anchor.ID}
+	c.cache.DoubtMoved(c.Git.Root, c.clock)
 	var header bytes.Buffer
 	if gob.NewEncoder(&header).Encode(c.findings) == nil {
 		_ = c.cache.Write(c.cacheFile(), header.Bytes())

@@ -78,3 +78,32 @@ func TestFilesThatChangeDuringASaveCostNoOtherFile(t *testing.T) {
 	}
 	s.expectSound()
 }
+
+// A file keeps its times when a folder above it is moved. Here that happens as a
+// save starts git for the nth time, and the folder is back before the next save.
+func TestAFolderThatIsAwayDuringASaveIsInTheNext(t *testing.T) {
+	t.Parallel()
+	for name, before := range map[string]string{"fast": "", "reference": "rm .git/checkpoint/stat-cache"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for n, moved := 1, true; moved; n++ {
+				s := emptySandbox(t).in("w")
+				s.check(writeFile(s.top+"/bin/git", `#!/bin/sh
+					echo >>"$T/calls"
+					if [ "$(wc -l <"$T/calls")" -ge `+fmt.Sprint(n)+` ] && mkdir "$T/away" 2>/dev/null; then
+						mv d "$T/away"; mkdir -p d/in; echo other | tee d/in/tracked >d/in/stranger
+					fi
+					PATH=${PATH#*:} exec git "$@"`, 0o755))
+				// The pause lets the files' times be trusted.
+				s.sh(`git init -q; mkdir -p d/in; echo base >d/in/tracked; git add d; git commit -qm base; git checkpoint save
+					echo mine | tee d/in/new >d/in/tracked; sleep 0.02; ` + before + `
+					PATH="$T/bin:$PATH" git-checkpoint save`)
+				moved = s.sh(`if [ -d "$T/away" ]; then rm -rf d; mv "$T/away/d" .; echo moved; fi`) != ""
+				got := s.sh(`git grep '' "$(git checkpoint save)" -- d | cut -d: -f2-`)
+				if got != "d/in/new:mine\nd/in/tracked:mine" || n == 1 && !moved {
+					t.Fatalf("moved (%t) at git number %d, the next save holds\n%s", moved, n, got)
+				}
+			}
+		})
+	}
+}
