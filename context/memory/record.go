@@ -154,7 +154,7 @@ func (r Record) Merge(other Record) Record {
 func mergeRuns(a, b []Run) []Run {
 	runs := slices.Concat(a, b)
 	for i := range runs {
-		runs[i].Time = runs[i].Time.UTC().Truncate(time.Millisecond)
+		runs[i].Time = yamltree.Storable(runs[i].Time)
 	}
 	compare := func(a, b Run) int {
 		if c := a.Time.Compare(b.Time); c != 0 {

@@ -84,6 +84,7 @@ func TestGreen(t *testing.T) {
 // FuzzParseRecord holds that whatever opens is stored in a form that opens alike.
 func FuzzParseRecord(f *testing.F) {
 	f.Add([]byte("kept: yes\nnames: [b, a]\nclock: 2\nlater: {a: 1}\nruns:\n  - {command: make, exit: 1, time: 2026-01-02}\n"))
+	f.Add([]byte("runs:\n  - {command: make, time: 0000-01-01}\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r, err := memory.ParseRecord(data)
 		if err != nil || r.Writable() != nil {

@@ -16,11 +16,17 @@ type Rest []Node
 // timeLayout has a fixed width, so that times sort as text.
 const timeLayout = "2006-01-02T15:04:05.000Z"
 
-// Time returns a node that holds t under key, in UTC, to the millisecond.
-func Time(key string, t time.Time) Node {
+// Storable returns t as it reads back: in UTC, to the millisecond, and in a year of four digits.
+func Storable(t time.Time) time.Time {
 	if t = t.UTC(); t.Year() < 1 || t.Year() > 9999 {
-		t = time.Unix(0, 0).UTC()
+		return time.Unix(0, 0).UTC()
 	}
+	return t.Truncate(time.Millisecond)
+}
+
+// Time returns a node that holds the Storable form of t under key.
+func Time(key string, t time.Time) Node {
+	t = Storable(t)
 	// RFC 3339 is the only layout that the time package formats quickly.
 	ms := t.Nanosecond() / 1e6
 	b := t.AppendFormat(make([]byte, 0, len(timeLayout)), time.RFC3339)
