@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -36,6 +38,9 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(scratch)
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup; programs would inherit that, but not a handler
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	m.Run()
 }
 

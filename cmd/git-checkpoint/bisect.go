@@ -79,6 +79,9 @@ func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.B
 	opts.Trying, opts.Heard = func(id git.ID) { e.progress("Trying " + name(id)) }, e.giveWay
 	opts.Tried = func(t timeline.Trial) { e.notef("Tried %s: %s", name(t.Checkpoint), t.Verdict) }
 	found, err := timeline.Bisect(ctx, w, opts)
+	if err != nil && ctx.Err() != nil {
+		return exitStatus(e.fail(statusInterrupted, errInterrupted))
+	}
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+var errInterrupted = errors.New("interrupted")
+
 // usageError is a command line that makes no sense.
 type usageError struct{ error }
 
@@ -67,7 +69,7 @@ func (e *env) finish(ctx context.Context, err error) int {
 		return int(status)
 	}
 	if ctx.Err() != nil {
-		return e.fail(statusInterrupted, errors.New("interrupted"))
+		return e.fail(statusInterrupted, errInterrupted)
 	}
 	if _, usage := errors.AsType[usageError](err); usage {
 		if len(advice.Of(err)) == 0 {
