@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -14,33 +14,34 @@ import (
 // gcWatch tells whether 'git gc' ran during an operation. With --prune=now it
 // deletes objects that no ref reached when it looked, however new they are.
 type gcWatch struct {
-	dir     string
+	repo    *git.Repo
+	hold    *git.GCHold
 	changed time.Time
 	running bool
 	retry   bool // an earlier attempt lost objects, so nothing cached can be trusted
 }
 
-// watchGC starts a watch. A gc keeps the file gc.pid in the common directory
-// while it runs, so one that came and went has changed that folder.
-func (s *Store) watchGC() gcWatch {
-	w := gcWatch{dir: s.Git.CommonDir}
-	if info, err := os.Stat(w.dir); err == nil {
+// watchGC starts a watch. A gc keeps a file in the common directory while it
+// runs, so one that came and went has changed that folder.
+func (s *Store) watchGC(hold *git.GCHold) gcWatch {
+	w := gcWatch{repo: s.Git, hold: hold}
+	if info, err := os.Stat(s.Git.CommonDir); err == nil {
 		w.changed = info.ModTime()
 	}
 	w.running = w.runningNow()
 	return w
 }
 
-func (w gcWatch) runningNow() bool {
-	info, err := os.Stat(filepath.Join(w.dir, "gc.pid"))
-	return err == nil && time.Since(info.ModTime()) < 12*time.Hour // git's own limit
-}
+func (w gcWatch) runningNow() bool { return !w.hold.Intact() && w.repo.GCClaimed() }
 
 func (w gcWatch) mayHaveRun() bool {
+	if w.hold != nil {
+		return !w.hold.Intact()
+	}
 	if w.running || w.runningNow() {
 		return true
 	}
-	info, err := os.Stat(w.dir)
+	info, err := os.Stat(w.repo.CommonDir)
 	return err != nil || !info.ModTime().Equal(w.changed)
 }
 
@@ -55,7 +56,7 @@ func (w gcWatch) secure(x *session, updates []git.RefUpdate) error {
 			back = append(back, git.RefUpdate{Name: u.Name, Old: u.New, New: u.Old})
 		}
 	}
-	if len(fresh) == 0 || !w.mayHaveRun() {
+	if len(fresh) == 0 || !w.retry && !w.mayHaveRun() {
 		return nil
 	}
 	err := w.protect(x, fresh...)
@@ -88,16 +89,42 @@ func (w gcWatch) protect(x *session, commits ...git.ID) (err error) {
 var errPruned = errors.New("'git gc' removed objects while they were being saved")
 
 // outlastGC runs an operation, and again if it failed while a gc was at work.
-func (s *Store) outlastGC(ctx context.Context, do func(gcWatch) error) error {
-	for attempt := 0; ; attempt++ {
-		watch := s.watchGC()
+// One gc after another could spoil every attempt, so from the third on it takes
+// a turn between them.
+func (s *Store) outlastGC(ctx context.Context, do func(gcWatch) error) (err error) {
+	patience := 10 * time.Second
+	for attempt := range 16 {
+		var hold *git.GCHold
+		if attempt >= 2 && lostObjects(err) {
+			start := time.Now()
+			hold = s.awaitGC(ctx, patience)
+			patience -= time.Since(start)
+		}
+		watch := s.watchGC(hold)
 		watch.retry = attempt > 0
-		err := do(watch)
-		if err == nil || attempt == 15 || ctx.Err() != nil || !watch.mayHaveRun() {
+		err = do(watch)
+		again := err != nil && ctx.Err() == nil && watch.mayHaveRun()
+		if hold.Release(); !again {
 			return s.explain(err, "")
 		}
-		for deadline := time.Now().Add(time.Second); errors.Is(err, errPruned) && watch.runningNow() && time.Now().Before(deadline); {
-			time.Sleep(5 * time.Millisecond)
+	}
+	if lostObjects(err) && s.Git.GCClaimed() {
+		return s.explain(err, "'git gc' seems to be running; try again when it has ended")
+	}
+	return s.explain(err, "")
+}
+
+// lostObjects reports whether a gc can be the cause of a failure.
+func lostObjects(err error) bool {
+	_, refused := errors.AsType[*git.Error](err)
+	return refused || errors.Is(err, errPruned) || errors.Is(err, git.ErrMissing) || errors.Is(err, fs.ErrNotExist)
+}
+
+// awaitGC holds off the next gc once the running one ends, if it does in time.
+func (s *Store) awaitGC(ctx context.Context, patience time.Duration) *git.GCHold {
+	for deadline := time.Now().Add(patience); ; time.Sleep(2 * time.Millisecond) {
+		if hold := s.Git.HoldGC(); hold != nil || ctx.Err() != nil || time.Now().After(deadline) {
+			return hold
 		}
 	}
 }

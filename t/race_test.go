@@ -57,6 +57,45 @@ func TestSavesAndRestoresOutlastGC(t *testing.T) {
 	}
 }
 
+// beforeEachGit runs a script each time git-checkpoint starts git.
+func (s *sandbox) beforeEachGit(script string) *sandbox {
+	s.check(writeFile(s.top+"/bin/git", "#!/bin/sh\nPATH=${PATH#*:}\n"+script+"\nexec git \"$@\"", 0o755))
+	return s.with("PATH=" + s.top + "/bin:" + s.sh(`echo "$PATH"`))
+}
+
+// gcUnlessHeld leaves no new object standing from one step of a save to the next.
+const gcUnlessHeld = `(unset GIT_INDEX_FILE; git gc -q --prune=now) </dev/null >/dev/null 2>&1`
+
+func TestGCAtEveryStepDoesNotStarveASaveOrARestore(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	pressed := s.beforeEachGit(gcUnlessHeld)
+	s.write("d/f", "saved")
+	id := pressed.ck("save")
+	s.write("d/f", "only copy")
+	if pressed.ck("restore", id); s.read("d/f") != "saved" {
+		t.Errorf("restore gave %q", s.read("d/f"))
+	}
+	s.sh("test ! -e .git/gc.pid; git gc -q --prune=now")
+	if s.ck("undo"); s.read("d/f") != "only copy" {
+		t.Errorf("undo gave %q", s.read("d/f"))
+	}
+	s.expectSound()
+}
+
+func TestASaveKilledWhileItHoldsOffGCBlocksNoGC(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write("d/f", "mine")
+	s.beforeEachGit(`grep -qs "^$PPID " .git/gc.pid && kill -9 $PPID && exit; `+gcUnlessHeld).try(binary(t), "save")
+	// Git on another host waits for the claim to be 12 hours old.
+	s.sh(`test -n "$(find .git/gc.pid -mmin +710)"; git gc -q --prune=now`)
+	if got := s.git("show", s.ck("save")+":d/f"); got != "mine" {
+		t.Errorf("the next save holds %q", got)
+	}
+	s.expectSound()
+}
+
 func TestFilesThatChangeDuringASaveCostNoOtherFile(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
@@ -88,16 +127,13 @@ func TestAFolderThatIsAwayDuringASaveIsInTheNext(t *testing.T) {
 			t.Parallel()
 			for n, moved := 1, true; moved; n++ {
 				s := emptySandbox(t).in("w")
-				s.check(writeFile(s.top+"/bin/git", `#!/bin/sh
-					echo >>"$T/calls"
-					if [ "$(wc -l <"$T/calls")" -ge `+fmt.Sprint(n)+` ] && mkdir "$T/away" 2>/dev/null; then
-						mv d "$T/away"; mkdir -p d/in; echo other | tee d/in/tracked >d/in/stranger
-					fi
-					PATH=${PATH#*:} exec git "$@"`, 0o755))
 				// The pause lets the files' times be trusted.
 				s.sh(`git init -q; mkdir -p d/in; echo base >d/in/tracked; git add d; git commit -qm base; git checkpoint save
-					echo mine | tee d/in/new >d/in/tracked; sleep 0.02; ` + before + `
-					PATH="$T/bin:$PATH" git-checkpoint save`)
+					echo mine | tee d/in/new >d/in/tracked; sleep 0.02; ` + before)
+				s.beforeEachGit(`echo >>"$T/calls"
+					if [ "$(wc -l <"$T/calls")" -ge ` + fmt.Sprint(n) + ` ] && mkdir "$T/away" 2>/dev/null; then
+						mv d "$T/away"; mkdir -p d/in; echo other | tee d/in/tracked >d/in/stranger
+					fi`).ck("save")
 				moved = s.sh(`if [ -d "$T/away" ]; then rm -rf d; mv "$T/away/d" .; echo moved; fi`) != ""
 				got := s.sh(`git grep '' "$(git checkpoint save)" -- d | cut -d: -f2-`)
 				if got != "d/in/new:mine\nd/in/tracked:mine" || n == 1 && !moved {
