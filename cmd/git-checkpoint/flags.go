@@ -72,12 +72,23 @@ func spellOutCounts(fs *pflag.FlagSet, args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range beforeDash(args) {
 		digits, dashed := strings.CutPrefix(arg, "-")
-		isValue := i > 0 && (args[i-1] == "-n" || args[i-1] == "--max-count")
+		isValue := i > 0 && wantsValue(fs, args[i-1])
 		if dashed && digits != "" && strings.Trim(digits, "0123456789") == "" && !isValue {
 			args[i] = "--max-count=" + digits
 		}
 	}
 	return args
+}
+
+// wantsValue reports whether word is a flag whose value is the next word.
+func wantsValue(fs *pflag.FlagSet, word string) bool {
+	var flag *pflag.Flag
+	if name, long := strings.CutPrefix(word, "--"); long {
+		flag = fs.Lookup(name)
+	} else if len(word) > 1 && word[0] == '-' {
+		flag = fs.ShorthandLookup(word[len(word)-1:]) // the last of several, as in -an
+	}
+	return flag != nil && flag.NoOptDefVal == ""
 }
 
 // limit is the count for a package, to which 0 means all.
