@@ -31,6 +31,7 @@ The scratch worktree has no ignored files. --with brings a path along as it is
 now: a file is copied, and a folder is linked, so the command can write in it.`,
 	examples: []string{"git checkpoint bisect -- go test ./resolver", "git checkpoint bisect --with node_modules -- npm test"},
 	group:    groupCheckpoints,
+	tidiesUp: true,
 	bind: func(fs *pflag.FlagSet) action {
 		var opts timeline.BisectOptions
 		good := fs.String("good", "", "a `checkpoint` at which the command passes")
@@ -66,9 +67,8 @@ type bisectedJSON struct {
 }
 
 func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.BisectOptions) error {
-	ctx, stop := untilHangUp(ctx) // a closed terminal must not leave the scratch worktree behind
-	defer stop()
-	// Nor must a second signal: people press Ctrl-C twice, and timeout(1) sends two.
+	// A second signal must not leave the scratch worktree behind: people press
+	// Ctrl-C twice, and timeout(1) sends two.
 	held := make(chan os.Signal, 1)
 	signal.Notify(held, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(held)
@@ -79,9 +79,6 @@ func bisect(ctx context.Context, e *env, w *workspace.Workspace, opts timeline.B
 	opts.Trying, opts.Heard = func(id git.ID) { e.progress("Trying " + name(id)) }, e.giveWay
 	opts.Tried = func(t timeline.Trial) { e.notef("Tried %s: %s", name(t.Checkpoint), t.Verdict) }
 	found, err := timeline.Bisect(ctx, w, opts)
-	if err != nil && ctx.Err() != nil {
-		return exitStatus(e.fail(statusInterrupted, errInterrupted))
-	}
 	if err != nil {
 		return err
 	}

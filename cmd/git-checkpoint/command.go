@@ -25,6 +25,7 @@ type command struct {
 	group    group    // for a top-level command
 	hidden   bool     // from lists and completions
 	noJSON   bool     // it has no report, or speaks a protocol of its own
+	tidiesUp bool     // closing the terminal stops it as Ctrl-C does, instead of killing it
 
 	// bind declares the flags and returns what runs. A back-quoted word in a
 	// flag's usage names its value.

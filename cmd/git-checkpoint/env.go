@@ -30,8 +30,8 @@ type env struct {
 	json, quiet, noPager bool
 	colourFlag           colourMode
 
-	opened *workspace.Workspace // the last that the command opened
-	dryRun bool
+	opened           *workspace.Workspace // the last that the command opened
+	dryRun, tidiesUp bool
 
 	reported bool
 	writeErr error

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -24,6 +26,11 @@ func execute(ctx context.Context, e *env, args []string) (status int) {
 		}
 	}()
 	run, args, err := e.parse(args)
+	if e.tidiesUp && !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
 	if err == nil {
 		err = run(ctx, e, args)
 	}
@@ -67,7 +74,7 @@ func (e *env) parse(args []string) (action, []string, error) {
 		e.json = askedJSON
 		return nil, nil, flagError(fs, err)
 	}
-	e.json = e.json && !c.noJSON
+	e.json, e.tidiesUp = e.json && !c.noJSON, c.tidiesUp
 	e.dryRun, _ = fs.GetBool("dry-run") // false where there is no such flag
 	args, err = e.checkArguments(c, fs)
 	return run, args, err

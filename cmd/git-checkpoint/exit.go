@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/signal"
-	"syscall"
 
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
@@ -24,8 +22,6 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-var errInterrupted = errors.New("interrupted")
-
 // usageError is a command line that makes no sense.
 type usageError struct{ error }
 
@@ -33,15 +29,6 @@ func (u usageError) Unwrap() error { return u.error }
 
 func usageErrorf(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
-}
-
-// untilHangUp makes closing the terminal end a command as Ctrl-C does, unless
-// nohup said otherwise.
-func untilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
-	if signal.Ignored(syscall.SIGHUP) {
-		return ctx, func() {}
-	}
-	return signal.NotifyContext(ctx, syscall.SIGHUP)
 }
 
 type errorJSON struct {
@@ -69,7 +56,7 @@ func (e *env) finish(ctx context.Context, err error) int {
 		return int(status)
 	}
 	if ctx.Err() != nil {
-		return e.fail(statusInterrupted, errInterrupted)
+		return e.fail(statusInterrupted, errors.New("interrupted"))
 	}
 	if _, usage := errors.AsType[usageError](err); usage {
 		if len(advice.Of(err)) == 0 {

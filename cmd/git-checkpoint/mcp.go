@@ -21,6 +21,7 @@ set-up. While it runs it saves whenever files change, unless a watcher does.
 	examples: []string{"git checkpoint mcp", "git checkpoint mcp --no-watch"},
 	group:    groupAutomatic,
 	noJSON:   true,
+	tidiesUp: true,
 	bind: func(fs *pflag.FlagSet) action {
 		var opts mcp.Options
 		fs.StringVar(&opts.Dir, "project", "", "serve the worktree that holds this `dir`")
@@ -33,8 +34,6 @@ set-up. While it runs it saves whenever files change, unless a watcher does.
 			}
 			// A client that goes away must not cost the last save.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			ctx, stop := untilHangUp(ctx)
-			defer stop()
 			return mcp.Serve(ctx, opts)
 		}
 	},

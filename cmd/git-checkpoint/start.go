@@ -21,6 +21,7 @@ and, if a destination is connected, a push. It shows its log until you
 press Ctrl-C, and saves once more before it ends.`,
 	examples: []string{"git checkpoint start --background", "git checkpoint start --interval 5m"},
 	group:    groupAutomatic,
+	tidiesUp: true,
 	bind: func(fs *pflag.FlagSet) action {
 		background := fs.BoolP("background", "b", false, "detach, and log to a file")
 		options := watcherFlags(fs)
@@ -93,8 +94,6 @@ func runWatcher(ctx context.Context, e *env, opts watch.Options) error {
 	if opts.Mode == watch.Foreground && !e.quiet {
 		opts.Live = e.stderr
 	}
-	ctx, stop := untilHangUp(ctx)
-	defer stop()
 	err = watch.Run(ctx, w, opts)
 	if err != nil && ctx.Err() != nil {
 		// The failure of the last save matters more than the signal before it.
