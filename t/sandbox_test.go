@@ -76,6 +76,12 @@ func (s *sandbox) input(text string) *sandbox {
 	return &c
 }
 
+// beforeEachGit returns the sandbox with a script that runs whenever git is started.
+func (s *sandbox) beforeEachGit(script string) *sandbox {
+	s.check(writeFile(s.top+"/bin/git", "#!/bin/sh\nPATH=${PATH#*:}\n"+script+"\nexec git \"$@\"", 0o755))
+	return s.with("PATH=" + s.top + "/bin:" + s.sh(`echo "$PATH"`))
+}
+
 // command prepares a program. "git-checkpoint" is the one under test.
 func (s *sandbox) command(program string, args ...string) *exec.Cmd {
 	if program == "git-checkpoint" {

@@ -27,7 +27,12 @@ func (r *Repo) beyondHead(ctx context.Context, commits []ID) ([]byte, error) {
 
 // CheckBeyondHead fails if an object that the commits add to HEAD is missing.
 func (r *Repo) CheckBeyondHead(ctx context.Context, commits []ID) error {
-	input, err := r.beyondHead(ctx, commits)
+	// Given --missing, a newer git passes over a bare id that names nothing.
+	var peeled []ID
+	for _, id := range commits {
+		peeled = append(peeled, id+"^{object}")
+	}
+	input, err := r.beyondHead(ctx, peeled)
 	if err != nil {
 		return err
 	}
