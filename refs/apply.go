@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 )
 
@@ -19,11 +20,36 @@ type Edit struct {
 }
 
 // Apply makes the whole edit in one transaction, after all objects are on disk.
-// The context notes of dropped checkpoints go in a second.
+// The context notes of dropped checkpoints go in a second. If a checkpoint to add
+// lacks an object, nothing changes.
 func (s *Store) Apply(ctx context.Context, edit Edit) error {
 	return s.outlastGC(ctx, func(watch gcWatch) error {
+		if err := s.checkWhole(ctx, edit.Add, watch); err != nil {
+			return err
+		}
 		return s.within(ctx, func(x *session) error { return x.apply(edit, watch) })
 	})
+}
+
+// checkWhole comes before the transaction, because taking that back would not
+// return the checkpoints that these replace.
+func (s *Store) checkWhole(ctx context.Context, added []Checkpoint, watch gcWatch) error {
+	var ids []git.ID
+	for _, cp := range added {
+		ids = append(ids, cp.ID)
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	if watch.runningNow() {
+		_ = s.Git.PackBeyondHead(ctx, ids) // if it comes too late, the check says so
+	}
+	whole, err := s.Git.Connected(ctx, ids)
+	if err == nil && len(whole) < len(ids) {
+		return advice.With(errors.New("a checkpoint lacks some of its objects, so no checkpoint was changed"),
+			"'git checkpoint verify' finds damaged checkpoints; if there are none, try again")
+	}
+	return err
 }
 
 func (x *session) apply(edit Edit, watch gcWatch) error {
