@@ -15,6 +15,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
 	"github.com/git-checkpoint/git-checkpoint/hooks/ops"
 	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
 
 var statusCmd = command{
@@ -69,6 +70,9 @@ func printStatus(out *screen, s ops.State) {
 		field("Checkpoints", "none")
 	} else {
 		field("Checkpoints", fmt.Sprintf("%d in %s; full copies would take %s", s.Checkpoints, showSize(s.Disk.Bytes), showSize(s.Disk.FullCopies)))
+	}
+	if notice := ops.BudgetNotice(s.Disk.Overrun); notice != nil {
+		field("Budget", append([]string{out.paint(yellow, notice.Error())}, advice.Of(notice)...)...)
 	}
 	if s.SettingsError != "" {
 		field("Settings", out.paint(red, "broken: ")+text.Line(s.SettingsError))
