@@ -29,8 +29,9 @@ the files. 'undo' takes the revert back, and the next brief says what was
 reverted and why.
 
 A turn is what its tool calls changed. What you typed between calls, what
-other conversations did and what was pulled all stay. What you type while a
-shell call runs counts as the call's, and what a background command writes
+other conversations did and what was pulled or popped from your stash all stay.
+So do private files, such as '.env', unless you name them. What you type while
+a shell call runs counts as the call's, and what a background command writes
 later counts as yours. Commits that the agent made stay on the branch, and
 their changes go from the files. Nothing says who made a change during two
 conversations' shell calls, or after a call that was cut off: name each such
@@ -70,7 +71,7 @@ type revertedJSON struct {
 
 func toRevertedJSON(r timeline.Reverted, dryRun bool, failure error) revertedJSON {
 	return revertedJSON{
-		RestoreReport: ops.ReportRestore(r.Restored, dryRun), Conflicts: orEmpty(r.Conflicts), Unattributed: orEmpty(r.Doubts), Passed: orEmpty(r.Passed),
+		RestoreReport: ops.ReportRevert(r, dryRun), Conflicts: orEmpty(r.Conflicts), Unattributed: orEmpty(r.Doubts), Passed: orEmpty(r.Passed),
 		errorJSON: toErrorJSON(failure),
 	}
 }
@@ -104,6 +105,12 @@ func warnPassed(out *screen, passed []steps.Author) {
 	}
 }
 
+func warnPrivate(out *screen, r timeline.Reverted) {
+	if notice := r.PrivateNotice(); notice != nil {
+		out.warn(notice)
+	}
+}
+
 // restoreTurn is 'restore turn'.
 func restoreTurn(ctx context.Context, out *screen, w *workspace.Workspace, name string, opts workspace.RestoreOptions) error {
 	out.progress("Restoring")
@@ -112,6 +119,7 @@ func restoreTurn(ctx context.Context, out *screen, w *workspace.Workspace, name 
 		return reportStop(out, r, opts.DryRun, err)
 	}
 	warnPassed(out, r.Passed)
+	defer warnPrivate(out, r)
 	return cmp.Or(out.report(toRevertedJSON(r, opts.DryRun, r.Failure()), func() { describeRestore(out, r.Restored, opts.DryRun) }), r.Failure())
 }
 
@@ -126,6 +134,7 @@ func revert(ctx context.Context, out *screen, w *workspace.Workspace, name strin
 		return reportStop(out, r, opts.DryRun, err)
 	}
 	warnPassed(out, r.Passed)
+	defer warnPrivate(out, r)
 	if r.Changed && len(r.Includes) > 0 {
 		out.warnf("that step includes %s; the revert takes back those changes to the files too", strings.Join(r.Includes, ", and "))
 		out.hintf("'-- <path>' confines a revert to some files")

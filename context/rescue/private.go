@@ -81,24 +81,8 @@ func (r *rescue) checkOutIgnored(ctx context.Context) error {
 // mergePrivate joins later edits with a lost version, within the spare. It gives no
 // blob for files that cannot be merged, or that the spare lacks.
 func (r *rescue) mergePrivate(ctx context.Context, wrecked git.ID, now, good private.File) (blob git.ID, clean bool) {
-	const name = "file"
 	if r.spare == nil || now.Link || good.Link || max(now.Size, good.Size) > private.MaxSmall {
 		return "", false
 	}
-	store := r.spare.Store()
-	var sides [3]refs.Snapshot
-	for i, version := range []git.ID{wrecked, now.Blob, good.Blob} {
-		var err error
-		if version != "" {
-			sides[i].Tree, err = store.Rewrite(ctx, "", git.Entry{Path: name, Mode: git.ModeFile, ID: version})
-		}
-		if err != nil {
-			return "", false
-		}
-	}
-	merged, conflicts, err := merge.Snapshots(ctx, store, sides[0], sides[1], sides[2], labels)
-	if err == nil {
-		blob, _ = store.Git.Resolve(ctx, string(merged.Tree)+":"+name)
-	}
-	return blob, blob != "" && len(conflicts) == 0
+	return merge.Blobs(ctx, r.spare.Store(), wrecked, now.Blob, good.Blob, labels)
 }

@@ -17,6 +17,8 @@ import (
 type Work struct {
 	Edits  []Edit  // oldest first; what others did lies between them
 	Doubts []Doubt // changes that may be its own, and are not among the Edits
+	// Private is oldest first too. A turn with only these is Idle.
+	Private []PrivateEdit
 }
 
 // Edit is a change that only one turn had a hand in.
@@ -36,12 +38,13 @@ func (w Work) Idle() bool {
 	return len(w.Doubts) == 0 && !slices.ContainsFunc(w.Edits, func(e Edit) bool { return !e.From.SameFiles(e.To) })
 }
 
-// Work returns what the turn changed, less the commits that came in meanwhile. A
-// doubtful change to one of the granted files counts as its own.
-func (t *Turn) Work(ctx context.Context, store *refs.Store, granted []string) (Work, error) {
-	s := sorting{turn: t, store: store, reader: store.Git.NewReader(ctx), granted: granted}
+// Work returns what the turn changed, less the commits and stashes that came in meanwhile. A doubtful
+// change to one of the granted files counts as its own. Turns that share a Beside are read oldest first.
+func (t *Turn) Work(ctx context.Context, store *refs.Store, beside *Beside, granted []string) (Work, error) {
+	s := sorting{turn: t, store: store, beside: beside, reader: store.Git.NewReader(ctx), granted: granted}
 	defer s.reader.Close()
 	for _, step := range t.Steps {
+		s.addPrivate(ctx, step)
 		if err := s.add(ctx, step); err != nil {
 			return Work{}, err
 		}
@@ -56,6 +59,7 @@ type sorting struct {
 	Work
 	turn    *Turn
 	store   *refs.Store
+	beside  *Beside
 	reader  *git.Reader
 	granted []string
 }
@@ -73,7 +77,7 @@ func (s *sorting) add(ctx context.Context, step *Step) error {
 	if from.Same(to) {
 		return nil
 	}
-	from, mixed, err := withPulled(ctx, s.store, *step.previous, from, to)
+	from, mixed, err := s.withIncoming(ctx, step, from, to)
 	if err != nil {
 		return err
 	}
@@ -111,6 +115,16 @@ func (s *sorting) add(ctx context.Context, step *Step) error {
 	}
 	s.join(edit)
 	return nil
+}
+
+// withIncoming returns a step's first state with the work of others that the step brought in. See withPulled.
+func (s *sorting) withIncoming(ctx context.Context, step *Step, from, to refs.Snapshot) (refs.Snapshot, []string, error) {
+	from, mixed, err := withPulled(ctx, s.store, *step.previous, from, to)
+	if err != nil {
+		return from, nil, err
+	}
+	from, more, err := s.withUnstashed(ctx, step, from, to)
+	return from, append(mixed, more...), err
 }
 
 // join adds an edit, to the last one if nothing came between.

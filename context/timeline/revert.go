@@ -44,6 +44,11 @@ type Reverted struct {
 	Passed  []steps.Author // the later turns that changed no file, newest first
 	Doubts  []steps.Doubt  // with ErrDoubt
 	Certain []string       // with ErrDoubt, the files that only the turn changed
+	Private []string       // the private files that it changed, which stay since they were not named
+
+	privateEdits []steps.PrivateEdit
+	command      string // that names the turn again
+	belowTop     bool   // it is typed in a folder of the worktree
 }
 
 // Revert takes back what one checkpoint changed from the one before it, or with
@@ -72,6 +77,9 @@ func (r *Reverted) find(ctx context.Context, w *workspace.Workspace, name string
 		if err != nil {
 			return subject, nil, err
 		}
+		if r.command = "revert " + name; opts.Conversation != "" {
+			r.command += " --conversation " + text.Argument(opts.Conversation)
+		}
 		subject = named.Mark()
 		subject.Message = named.Message
 		edits, err = r.gather(ctx, w, named, []*steps.Turn{named.Turn}, opts.Paths)
@@ -93,8 +101,21 @@ func (r *Reverted) find(ctx context.Context, w *workspace.Workspace, name string
 }
 
 // takeBack merges edits out of the present files, the newest first, in one restore.
-func (r *Reverted) takeBack(ctx context.Context, w *workspace.Workspace, subject refs.Checkpoint, edits []steps.Edit, opts workspace.RestoreOptions, markers bool) error {
-	return r.merge(ctx, w, subject, "before-"+subject.ID.Short(), opts, markers, func(context.Context, refs.Snapshot) ([]steps.Edit, error) { return edits, nil })
+func (r *Reverted) takeBack(ctx context.Context, w *workspace.Workspace, subject refs.Checkpoint, edits []steps.Edit, opts workspace.RestoreOptions, markers bool) (err error) {
+	label := "before-" + subject.ID.Short()
+	var overlapped []string
+	if opts.Private, overlapped, err = r.planPrivate(ctx, w, opts.Paths, merge.Labels{Ours: oursLabel, Theirs: label}); err != nil {
+		return err
+	} else if len(overlapped) > 0 && !markers {
+		r.Conflicts = overlapped
+		return ErrConflict
+	}
+	err = r.merge(ctx, w, subject, label, opts, markers, func(context.Context, refs.Snapshot) ([]steps.Edit, error) { return edits, nil })
+	r.Conflicts = lists.Sorted(append(r.Conflicts, overlapped...))
+	for _, file := range r.Files { // a restore also takes the private files of a folder that is named
+		r.Private = slices.DeleteFunc(r.Private, func(path string) bool { return path == file.Path })
+	}
+	return err
 }
 
 // merge is takeBack for edits that depend on the present state. The label marks their side of a conflict.

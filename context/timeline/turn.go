@@ -31,7 +31,7 @@ func RestoreTurn(ctx context.Context, w *workspace.Workspace, name string, opts 
 	if err != nil {
 		return Reverted{}, err
 	}
-	var done Reverted
+	done := Reverted{command: "restore " + name}
 	turns := slices.DeleteFunc(append(named.Later, named.Turn), func(t *steps.Turn) bool { return t.Session != named.Session })
 	edits, err := done.gather(ctx, w, named, turns, opts.Paths)
 	if err == nil {
@@ -48,24 +48,26 @@ func RestoreTurn(ctx context.Context, w *workspace.Workspace, name string, opts 
 // gather returns what turns, which are newest first, changed; oldest first. It fails
 // with ErrDoubt unless each wanted file that may be theirs is named by itself.
 func (r *Reverted) gather(ctx context.Context, w *workspace.Workspace, named workspace.NamedTurn, turns []*steps.Turn, paths []string) (edits []steps.Edit, err error) {
-	if named.LeftOut && len(turns) == 1 && len(paths) == 0 {
-		return nil, advice.With(fmt.Errorf("the turn '%s' changed only files that checkpoints leave out, so nothing was changed", text.Shorten(text.Line(named.Message), 50)),
-			"'git checkpoint rescue' brings back what it destroyed, and 'git checkpoint restore %s -- <path>' one file as it was", named.Before.ID.Short())
-	}
 	wanted := pathspec.Match(paths)
 	r.Passed = append(r.Passed, lists.Map(named.Idle, (*steps.Turn).Author)...)
 	var doubted []string
+	var privateEdits []steps.PrivateEdit
+	beside := steps.NewBeside(ctx, w.Store())
 	for _, turn := range slices.Backward(turns) {
-		work, err := turn.Work(ctx, w.Store(), paths)
+		work, err := turn.Work(ctx, w.Store(), beside, paths)
 		if err != nil {
 			return nil, err
 		}
-		edits = append(edits, work.Edits...)
+		edits, privateEdits = append(edits, work.Edits...), append(privateEdits, work.Private...)
 		for _, doubt := range work.Doubts {
 			if wanted(doubt.Path) && !slices.Contains(doubted, doubt.Path) {
 				r.Doubts, doubted = append(r.Doubts, doubt), append(doubted, doubt.Path)
 			}
 		}
+	}
+	if r.notePrivate(w.Repo(), privateEdits, paths); named.LeftOut && len(turns) == 1 && len(paths) == 0 && len(r.Private) > 0 {
+		return nil, advice.With(fmt.Errorf("the turn '%s' changed only files that checkpoints leave out (%s), so nothing was changed",
+			text.Shorten(text.Line(named.Message), 50), some(r.Private)), "%s", r.privateHint())
 	}
 	if len(doubted) == 0 {
 		return edits, nil

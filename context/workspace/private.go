@@ -22,7 +22,7 @@ import (
 func privateFor(ctx context.Context, store *refs.Store, cp refs.Checkpoint, opts RestoreOptions, undo *restore.Journal) (restore.Private, error) {
 	p := opts.Private
 	needed := len(p.Files) > 0 || undo != nil && len(undo.Private) > 0
-	if p.ByName = !needed && opts.Action == "restore" && len(opts.Paths) > 0; !needed && !p.ByName {
+	if p.ByName = opts.Action == "restore" && len(opts.Paths) > 0; !needed && !p.ByName {
 		return restore.Private{}, nil
 	}
 	sp, err := spare.Open(store.Git)

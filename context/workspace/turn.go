@@ -3,16 +3,12 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/git-checkpoint/git-checkpoint/context/steps"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
-	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
-	"github.com/git-checkpoint/git-checkpoint/refs/spare"
 )
 
 // IsTurn reports whether a checkpoint's name is "turn" or "turn~N".
@@ -46,16 +42,11 @@ func (w *Workspace) Turn(ctx context.Context, name, conversation string) (NamedT
 		return NamedTurn{}, err
 	}
 	_, back := splitName(strings.TrimSpace(name))
-	states := sync.OnceValue(func() (found []spare.State) {
-		if sp, err := spare.Open(w.store.Git); err == nil {
-			found, _ = sp.Recent(w.store.Worktree(), math.MaxInt) // without them, such a turn is named as skipped
-		}
-		return found
-	})
+	beside := steps.NewBeside(ctx, w.store)
 	var named NamedTurn
 	for _, named.Turn = range turns {
-		work, err := named.Work(ctx, w.store, nil)
-		switch named.LeftOut = work.Idle() && changedPrivate(named.Turn, states()); {
+		work, err := named.Work(ctx, w.store, beside, nil)
+		switch named.LeftOut = work.Idle() && len(work.Private) > 0; {
 		case err != nil:
 			return NamedTurn{}, err
 		case work.Idle() && !named.LeftOut:
@@ -83,23 +74,6 @@ func noSuchTurn(name string, turns, changed int, resumed bool) error {
 		return notFound(name, "no agent turn has changed files that checkpoints hold; 'git checkpoint rescue' also brings back ignored ones")
 	}
 	return notFound(name, "no agent turn has changed files here; 'git checkpoint agent add <name>' has each turn saved")
-}
-
-// changedPrivate reports whether one of a turn's own saves found other private files
-// than the save before it. The states are newest first.
-func changedPrivate(turn *steps.Turn, states []spare.State) bool {
-	for _, step := range turn.Steps {
-		if step.Session != turn.Session || !step.Call.After && step.Kind != refs.KindTurn {
-			continue
-		}
-		for i, s := range states[:max(0, len(states)-1)] {
-			own := s.Checkpoint == step.ID && s.Label.Kind == step.Kind && s.Label.Session == step.Session && s.Label.Call == step.Call
-			if own && s.Private != states[i+1].Private && !s.Time.Before(turn.Before.Time) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func turnsOf(turns []*steps.Turn, conversation string) ([]*steps.Turn, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/conversation/recall"
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/steps"
+	"github.com/git-checkpoint/git-checkpoint/context/timeline"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -78,6 +79,15 @@ type RestoreReport struct {
 	NeverSaved []string               `json:"never_saved"` // those of left that the checkpoint does not hold
 	SetAside   []string               `json:"set_aside"`   // databases' sidecars, which undo puts back
 	PutBack    []string               `json:"put_back"`
+	// PrivateKept is the private files that a turn changed, and that are taken back only by name.
+	PrivateKept []string `json:"private_kept,omitempty"`
+}
+
+// ReportRevert describes the restore that took a step or a turn back.
+func ReportRevert(r timeline.Reverted, dryRun bool) RestoreReport {
+	report := ReportRestore(r.Restored, dryRun)
+	report.PrivateKept = r.Private
+	return report
 }
 
 // ReportRestore describes a restore.

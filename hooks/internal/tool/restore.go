@@ -33,7 +33,7 @@ func Restore(ctx context.Context, op *ops.Operation, in RestoreRequest) (out ops
 	}
 	if timeline.TakesTurnBack(in.Checkpoint, opts) {
 		done, err := timeline.RestoreTurn(ctx, op.Workspace, in.Checkpoint, opts)
-		return ops.ReportRestore(done.Restored, in.DryRun), cmp.Or(err, done.Failure())
+		return ops.ReportRevert(done, in.DryRun), cmp.Or(err, done.Failure())
 	}
 	cp, err := op.Resolve(ctx, in.Checkpoint)
 	if err != nil {
