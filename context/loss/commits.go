@@ -74,8 +74,8 @@ func (j *judge) tips(all repos) (tips []Tip) {
 		for _, stash := range slices.Backward(inv.Stashes) {
 			tips = append(tips, Tip{Repo: Path(path), Name: git.StashRef, ID: stash.ID})
 		}
-		if w := j.worktreeIn(all, path); w.Head.Branch == "" && w.Head.Commit != "" && w.Operation.Kind == "" {
-			tips = append(tips, Tip{Repo: Path(path), Name: "HEAD", ID: w.Head.Commit})
+		for _, id := range detachedTips(j.worktreeIn(all, path)) {
+			tips = append(tips, Tip{Repo: Path(path), Name: "HEAD", ID: id})
 		}
 	}
 	slices.SortStableFunc(tips, func(a, b Tip) int { return strings.Compare(string(a.Repo), string(b.Repo)) })
@@ -155,6 +155,9 @@ func (s *step) lostTips() (lost []Tip, err error) {
 	}
 	h := s.historyOf(s.now)
 	for path, inv := range s.was {
+		for _, id := range namedIn(s.operationIn(Path(path)), "onto") { // a rebase has only looked at it
+			h.named[id] = true
+		}
 		if _, stays := s.now[path]; !stays { // what it had pushed can be cloned again
 			for _, ref := range inv.Refs {
 				h.named[ref.ID] = h.named[ref.ID] || strings.HasPrefix(ref.Name, "refs/remotes/")
@@ -193,13 +196,22 @@ func (s *step) isLost(tip Tip, inside, boundary []git.ID) (bool, error) {
 	if tip.Gone && s.stillAt(tip) {
 		return false, nil
 	}
-	rewritten := s.rewrote(tip)
-	if tip.Gone && !disk.Exists(s.Git.Path(string(tip.Repo)+"/.git")) || len(boundary) == 0 && tip.Commits > 1 && !rewritten && tip.Name != git.StashRef {
+	var op inventory.Operation
+	if s.ofOperation(tip) {
+		op = s.operationIn(tip.Repo)
+	}
+	if op.Kind == "bisect" && tip.Repo == "" && !madeHere(s.Ctx, s.Git, tip.ID) {
+		return false, nil
+	}
+	rewritten := s.rewrote(tip) && (op.Kind == "" || !s.abandoned(tip.Repo))
+	// Of a rewrite or an operation, a commit that adds no line is no work.
+	onlyLines := rewritten || op.Kind != ""
+	if tip.Gone && !disk.Exists(s.Git.Path(string(tip.Repo)+"/.git")) || len(boundary) == 0 && tip.Commits > 1 && !onlyLines && tip.Name != git.StashRef {
 		return true, nil
 	}
 	changes, err := s.changesOf(tip, boundary)
 	if err != nil || len(changes) == 0 {
-		return !rewritten && tip.Name != git.StashRef, err
+		return !onlyLines && tip.Name != git.StashRef, err
 	}
 	holders, err := s.holdersFor(tip.Repo)
 	if err != nil {
@@ -216,14 +228,14 @@ func (s *step) isLost(tip Tip, inside, boundary []git.ID) (bool, error) {
 	for some := range slices.Chunk(changes, comparedAtOnce) {
 		suspects, err := s.workIn(some)
 		if err == nil {
-			err = cmp.Or(s.takeHeld(suspects, holders), s.takeUncommitted(suspects, tip.Repo))
+			err = cmp.Or(s.takeHeld(suspects, holders), s.takeUncommitted(suspects, tip.Repo), s.takeReplayed(suspects, op, inside))
 		}
 		if err != nil {
 			return false, err
 		}
 		if slices.ContainsFunc(suspects, func(f suspect) bool {
 			if f.work == 0 { // it was deleted, or only lost lines
-				return !rewritten && f.Old == ""
+				return !onlyLines && f.Old == ""
 			}
 			return f.lost() && (!rewritten || f.gone.count() >= fewestGutted)
 		}) {

@@ -51,7 +51,7 @@ func (s *step) lostFiles() ([]File, error) {
 			suspects = append(suspects, f)
 		}
 	}
-	for _, excuse := range []func([]suspect) error{s.excuseNested, s.excuseIgnored, s.excuseHeld, s.excuseHeldInIgnored, s.excuseCopied} {
+	for _, excuse := range []func([]suspect) error{s.excuseNested, s.excuseIgnored, s.excuseHeld, s.excuseHeldInIgnored, s.excuseCopied, s.excuseReplayed} {
 		if len(suspects) == 0 {
 			return nil, nil
 		}
@@ -202,6 +202,11 @@ func (s *step) excuseCopied(suspects []suspect) error {
 		}
 	}
 	return err
+}
+
+// excuseReplayed takes out what git wrote where an operation stopped.
+func (s *step) excuseReplayed(suspects []suspect) error {
+	return s.takeReplayed(suspects, s.operationIn(""), nil)
 }
 
 // takeHeld takes out the lines that one of the trees has in the same file.

@@ -34,7 +34,7 @@ func wentInto(trees []lookup, c change) bool {
 	return c.place == "" && slices.ContainsFunc(trees, func(files lookup) bool { return files.at(c.Path).ID == c.Old })
 }
 
-// plainlyKept reports whether a branch has only moved on, or a stash's files are all back.
+// plainlyKept reports whether a branch or HEAD has only moved on, or a stash's files are all back.
 func (s *step) plainlyKept(tip Tip) bool {
 	inv := s.now[string(tip.Repo)]
 	if tip.Repo != "" || len(inv.Shallow) > 0 {
@@ -46,6 +46,9 @@ func (s *step) plainlyKept(tip Tip) bool {
 		return err == nil && !slices.ContainsFunc(changes, func(c git.Change) bool { return files.at(c.Path).ID != c.New })
 	}
 	commit := inv.Ref(string(tip.Name))
+	if tip.Name == "HEAD" {
+		commit = s.worktreeIn(s.now, "").Head.Commit
+	}
 	for n := 0; n < fewCommits && commit != ""; n++ {
 		data, _ := s.Reader.Read(string(commit)) // one that is gone has no parents
 		_, parents, _ := git.ParseCommit(data)

@@ -69,6 +69,11 @@ func (r *rescue) planRefs(ctx context.Context, present refs.Snapshot) (moves []r
 			moves = append(moves, move)
 			continue
 		}
+		for _, earlier := range moves { // a bisect can leave several tips with no name
+			if earlier.Repo == move.Repo {
+				all = append(all, git.NamedRef{Name: earlier.Name})
+			}
+		}
 		move.Name, move.Old = otherName(all, move.Name), ""
 		moves = append(moves, move)
 	}
