@@ -149,3 +149,25 @@ func commandsIn(settings gjson.Result) (lines []string) {
 	}
 	return lines
 }
+
+func TestALossDuringOverlappingCallsIsToldToEach(t *testing.T) {
+	t.Parallel()
+	tester := newChat(t)
+	deleter := tester
+	deleter.session = "another"
+	tester.runsTool("echo a good idea >idea.txt; echo another thought >more.txt")
+	tester.fireTool("PreToolUse", "npm test")
+	deleter.fireTool("PreToolUse", "rm idea.txt")
+	tester.sh("rm idea.txt")
+	const both = "destroyed by `npm test` or `rm idea.txt`, which overlapped: 1 line of idea.txt"
+	tester.matches(tester.fireTool("PostToolUse", "npm test"), both)
+	deleter.matches(deleter.fireTool("PostToolUse", "rm idea.txt"), both)
+	deleter.matches(deleter.fire("Stop"), both)
+	tester.matches(tester.field("0.overlapped.#", "rescue", "--list"), "^2$")
+
+	// A call that began after the loss is not named, though its save found it.
+	deleter.fireTool("PreToolUse", "rm more.txt")
+	tester.sh("rm more.txt")
+	tester.matches(tester.runsTool("true"), "^$")
+	deleter.matches(deleter.fireTool("PostToolUse", "rm more.txt"), "destroyed by `rm more.txt`: ")
+}

@@ -47,7 +47,7 @@ func presentSource(ctx context.Context, store *refs.Store, present Save) *refs.S
 // Audience is who is told of a loss.
 type Audience string
 
-// The agent is told of what its own calls destroyed, and the user of every loss.
+// The agent is told of what its own calls may have destroyed, and the user of every loss.
 const (
 	Agent Audience = "agent"
 	User  Audience = "user"
@@ -59,17 +59,29 @@ func Tell(ctx context.Context, store *refs.Store, whom Audience, session string)
 	err = update(ctx, store, func(r *record, _ Save) bool {
 		var news []Loss
 		for i, l := range slices.Backward(r.Losses) {
-			if slices.Contains(l.Told, whom) || whom == Agent && (l.Cause == "" || l.Session != session) {
-				continue
-			}
-			if open := l.remaining(); !open.Empty() {
-				r.Losses[i].Told, news = append(l.Told, whom), append(news, open)
+			if open := l.remaining(); !open.Empty() && r.Losses[i].markTold(whom, session) {
+				news = append(news, open)
 			}
 		}
 		notice = Notice(news)
 		return len(news) > 0
 	})
 	return notice, err
+}
+
+// markTold reports whether an audience is still to be told of the loss. An agent is told as
+// each call ends, since subagents share their conversation's id.
+func (l *Loss) markTold(whom Audience, session string) (news bool) {
+	if whom == User {
+		news, l.UserTold = !l.UserTold, true
+		return news
+	}
+	for i, c := range l.Calls {
+		if c.Session == session && c.After && !c.Told {
+			news, l.Calls[i].Told = true, true
+		}
+	}
+	return news
 }
 
 // Spared returns the checkpoints and tool steps that retention must keep: both ends

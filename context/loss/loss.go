@@ -24,15 +24,14 @@ const Life = 30 * 24 * time.Hour
 
 // Loss is what one step destroyed.
 type Loss struct {
-	Before  Point     `json:"before"`
-	After   Point     `json:"after"` // has no checkpoint if it is the present state
-	Time    time.Time `json:"time"`
-	Cause   string    `json:"cause"`   // the tool call, redacted; empty if none is known
-	Session string    `json:"session"` // the conversation that made the call
-	Files   []File    `json:"files"`
-	Tips    []Tip     `json:"tips"`
+	Before Point     `json:"before"`
+	After  Point     `json:"after"` // has no checkpoint if it is the present state
+	Time   time.Time `json:"time"`
+	Calls  []Call    `json:"calls"` // those that may have caused it
+	Files  []File    `json:"files"`
+	Tips   []Tip     `json:"tips"`
 
-	Told []Audience `json:"told"`
+	UserTold bool `json:"user_told"`
 }
 
 // File is a file whose work was lost.
@@ -147,14 +146,6 @@ func few(names []string, thing string) string {
 		shown = append(shown, english.Plural(len(names)-most, "more "+thing, ""))
 	}
 	return english.WordSeries(shown, "and")
-}
-
-// By names the cause, to follow a verb, or is empty.
-func (l Loss) By() string {
-	if l.Cause == "" {
-		return ""
-	}
-	return " by `" + text.Shorten(strings.ReplaceAll(text.Line(l.Cause), "`", "'"), 80) + "`"
 }
 
 // Notice tells of losses, newest first, in one line with the way back. It is empty

@@ -23,8 +23,9 @@ const mostSteps = 2000
 // record is a worktree's losses, oldest first. It spares judging a step twice, and
 // holds on to the verdict when retention has taken the saves around it.
 type record struct {
-	Last   cursor `json:"last"`
-	Losses []Loss `json:"losses"`
+	Last    cursor `json:"last"`
+	Losses  []Loss `json:"losses"`
+	Running []Call `json:"running"` // the calls that are under way at Last
 }
 
 // update judges the saves that are new, and lets use read or change the record.
@@ -65,31 +66,41 @@ func (s Save) holdsSame(other Save) bool {
 	return s.Tree == other.Tree && s.Index == other.Index && s.Extra == other.Extra && s.Beside == other.Beside
 }
 
-// judge takes in the steps between saves.
+// judge takes in the steps between saves, and the calls that begin and end at them.
 func (r *record) judge(ctx context.Context, store *refs.Store, saves []Save) error {
-	if !slices.ContainsFunc(saves, func(s Save) bool { return s.Result != "" || !s.holdsSame(saves[0]) }) {
-		return nil
+	var j *judge
+	if slices.ContainsFunc(saves, func(s Save) bool { return s.Result != "" || !s.holdsSame(saves[0]) }) {
+		j = newJudge(ctx, store)
+		defer j.Close()
 	}
-	j := newJudge(ctx, store)
-	defer j.Close()
-	for i, after := range saves[1:] {
-		before := saves[i]
-		var err error
-		if before.Kind == refs.KindSafety && before.Result != "" {
-			err = r.advance(j, before, before.restored(), true)
-			before = before.restored()
+	for i, save := range saves {
+		if i > 0 && j != nil {
+			if err := r.judgeStep(j, saves[i-1], save); err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			err = r.advance(j, before, after, after.Kind == refs.KindResume || after.Call.Tool == OwnTool)
-		}
-		if errors.Is(err, git.ErrMissing) { // gc has been there, so the step can only make good
-			err = r.advance(j, saves[i], after, true)
-		}
-		if err != nil && !errors.Is(err, git.ErrMissing) {
-			return err
-		}
+		r.noteEnd(save)
+		r.noteCall(save)
 	}
 	return nil
+}
+
+func (r *record) judgeStep(j *judge, before, after Save) (err error) {
+	from := before
+	if before.Kind == refs.KindSafety && before.Result != "" {
+		from = before.restored()
+		err = r.advance(j, before, from, true)
+	}
+	if err == nil {
+		err = r.advance(j, from, after, after.Kind == refs.KindResume || after.Call.Tool == OwnTool)
+	}
+	if errors.Is(err, git.ErrMissing) { // gc has been there, so the step can only make good
+		err = r.advance(j, before, after, true)
+	}
+	if errors.Is(err, git.ErrMissing) {
+		return nil
+	}
+	return err
 }
 
 // advance takes in one step. One of our own restores loses nothing, but an undo
@@ -103,8 +114,8 @@ func (r *record) advance(j *judge, before, after Save, ours bool) error {
 	if err := cmp.Or(r.follow(s, undoes), r.followTips(s, undoes)); err != nil || ours {
 		return err
 	}
-	l, err := s.loss()
-	if l.Files = slices.DeleteFunc(l.Files, func(f File) bool { return r.repeats(l.Cause, f) }); !l.Empty() {
+	l, err := s.loss(r.Running)
+	if l.Files = slices.DeleteFunc(l.Files, func(f File) bool { return r.repeats(l.Calls, f) }); !l.Empty() {
 		r.Losses = append(r.Losses, l)
 	}
 	return err
@@ -112,10 +123,11 @@ func (r *record) advance(j *judge, before, after Save, ours bool) error {
 
 // repeats reports whether the same cause has only written a private file anew, as a
 // program does with its output. The earlier loss then stands for both.
-func (r *record) repeats(cause string, f File) bool {
+func (r *record) repeats(calls []Call, f File) bool {
 	for _, l := range r.Losses {
+		same := slices.EqualFunc(l.Calls, calls, func(a, b Call) bool { return a.String() == b.String() })
 		for i, was := range l.Files {
-			if f.Place == Private && f.Wrecked != "" && l.Cause == cause && was.Path == f.Path && was.Wrecked == f.Good && !was.Back {
+			if f.Place == Private && f.Wrecked != "" && same && was.Path == f.Path && was.Wrecked == f.Good && !was.Back {
 				l.Files[i].Wrecked = f.Wrecked
 				return true
 			}
@@ -192,13 +204,15 @@ func Between(ctx context.Context, store *refs.Store, before, after Save) (Loss, 
 	if err != nil {
 		return Loss{}, err
 	}
-	return s.loss()
+	return s.loss(nil)
 }
 
-func (s *step) loss() (l Loss, err error) {
-	l = Loss{Before: s.before.point(), After: s.after.point(), Time: s.after.Time, Cause: s.after.cause(), Session: s.after.Session}
+// loss returns what the step destroyed. Running is the calls that had begun before it.
+func (s *step) loss(running []Call) (l Loss, err error) {
+	l = Loss{Before: s.before.point(), After: s.after.point(), Time: s.after.Time}
 	if l.Files, err = s.lostFiles(); err == nil {
 		l.Tips, err = s.lostTips()
 	}
+	l.Calls = ableCalls(callsUpTo(s.after, running), l.Files)
 	return l, err
 }

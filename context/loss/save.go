@@ -3,7 +3,6 @@ package loss
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
@@ -15,6 +14,7 @@ import (
 type Save struct {
 	refs.Checkpoint
 	Beside
+	inEdit bool // it was made while an edit tool ran
 }
 
 // Beside is what the spare has of a save besides its checkpoint. See spare.State.
@@ -43,19 +43,8 @@ func (s Save) restored() Save {
 	return s
 }
 
-// edits reports whether the step that ends here was one call of an edit tool.
-func (s Save) edits() bool { return s.Call.After && s.Call.File }
-
-// cause returns the tool call that ends here, if any.
-func (s Save) cause() string {
-	switch {
-	case !s.Call.After:
-		return ""
-	case s.Call.File || s.Call.Text == "":
-		return strings.TrimSpace(s.Call.Tool + " " + s.Call.Text)
-	}
-	return s.Call.Text
-}
+// edits reports whether the step that ends here was one call of an edit tool, or a part of one.
+func (s Save) edits() bool { return s.inEdit || s.Call.After && s.Call.File }
 
 // source is where saves are read.
 type source struct {
@@ -112,12 +101,12 @@ func (src source) savesSince(ctx context.Context, at *cursor) ([]Save, error) {
 			saves = append(saves, save)
 		}
 	}
-	attribute(saves)
+	markEdits(saves)
 	return saves, nil
 }
 
-// attribute gives a tool call the saves that the watcher or a commit made while it ran.
-func attribute(saves []Save) {
+// markEdits finds the saves that the watcher made while an edit tool ran.
+func markEdits(saves []Save) {
 	began := -1
 	for i, save := range saves {
 		if save.Call.Tool == "" || save.Call.Tool == OwnTool {
@@ -125,9 +114,7 @@ func attribute(saves []Save) {
 		}
 		if began >= 0 && save.Call.After && save.Session == saves[began].Session {
 			for j := began + 1; j < i; j++ {
-				if saves[j].Call.Tool == "" {
-					saves[j].Call, saves[j].Session = save.Call, save.Session
-				}
+				saves[j].inEdit = save.Call.File
 			}
 		}
 		if began = i; save.Call.After {

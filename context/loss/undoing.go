@@ -82,7 +82,7 @@ func Refill(ctx context.Context, store *refs.Store, state spare.State, later Sav
 	defer j.Close()
 	s, err := j.step(u.To, u.From)
 	if err == nil {
-		u.Loss, err = s.loss()
+		u.Loss, err = s.loss(nil)
 	}
 	if u.Time = state.Time; err == nil {
 		err = u.gather(s, true)

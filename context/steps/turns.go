@@ -8,8 +8,8 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
-// longestCall is how long a call that never reports its end is thought to go on.
-const longestCall = 10 * time.Minute
+// LongestCall is how long a call that never reports its end is thought to go on.
+const LongestCall = 10 * time.Minute
 
 // Turn is what an agent did in answer to one prompt.
 type Turn struct {
@@ -127,7 +127,7 @@ func (r *reading) call(at int) {
 	r.sessionCalled[step.Session] = cmp.Or(r.sessionCalled[step.Session], at+1)
 	r.agentCalled[step.Agent] = cmp.Or(r.agentCalled[step.Agent], at+1)
 	for i, c := range slices.Backward(r.running) {
-		if began := r.steps[c.at]; step.Call.After && ends(step.Label, began.Label) {
+		if began := r.steps[c.at]; step.Call.After && Ends(step.Label, began.Label) {
 			r.claim(c.at, at, claimOf(c.turn, began.Call, true))
 			r.running = slices.Delete(r.running, i, i+1)
 			return
@@ -146,8 +146,8 @@ func (r *reading) call(at int) {
 	}
 }
 
-// ends reports whether a save after a call belongs to the one before a call.
-func ends(after, before refs.Label) bool {
+// Ends reports whether a save after a call belongs to the one before a call.
+func Ends(after, before refs.Label) bool {
 	a, b := after.Call, before.Call
 	return after.Session == before.Session && a.ID == b.ID && (a.ID != "" || a.Tool == b.Tool && a.Text == b.Text)
 }
@@ -156,7 +156,7 @@ func ends(after, before refs.Label) bool {
 // is over when its conversation is next heard of, or when anyone is given a prompt.
 func (r *reading) cutOff(c call) {
 	began := r.steps[c.at]
-	for i := c.at; i+1 < len(r.steps) && r.steps[i].Time.Sub(began.Time) <= longestCall; i++ {
+	for i := c.at; i+1 < len(r.steps) && r.steps[i].Time.Sub(began.Time) <= LongestCall; i++ {
 		r.claim(i, i+1, claimOf(c.turn, began.Call, false))
 		if next := r.steps[i+1]; next.Kind == refs.KindPrompt || next.Agent != "" && next.Session == began.Session {
 			return

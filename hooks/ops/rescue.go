@@ -27,7 +27,8 @@ import (
 type LossReport struct {
 	Checkpoint git.ID    `json:"checkpoint"` // the state before it
 	Time       time.Time `json:"time"`
-	Cause      string    `json:"cause"` // the tool call; empty if none is known
+	Cause      string    `json:"cause"`                // the tool call; empty if it is not known which
+	Overlapped []string  `json:"overlapped,omitempty"` // the calls, one of which was the cause
 	Files      []string  `json:"files"`
 	Lines      int       `json:"lines"`
 	Refs       []string  `json:"refs"`               // the commits, stashes and nested repositories, in words
@@ -40,11 +41,17 @@ func ReportLosses(losses []loss.Loss) []LossReport {
 	all := make([]LossReport, len(losses))
 	for i, l := range losses {
 		all[i] = LossReport{
-			Checkpoint: l.Before.Checkpoint, Time: l.Time.UTC(), Cause: l.Cause, Files: l.Paths(), Lines: l.Lines(), Refs: l.TipNames(), Summary: l.What(),
+			Checkpoint: l.Before.Checkpoint, Time: l.Time.UTC(), Files: l.Paths(), Lines: l.Lines(), Refs: l.TipNames(), Summary: l.What(),
 		}
-		if l.Cause != "" {
-			all[i].Summary += "," + l.By()
+		switch causes := l.Causes(); len(causes) {
+		case 0:
+			continue
+		case 1:
+			all[i].Cause = causes[0]
+		default:
+			all[i].Overlapped = causes
 		}
+		all[i].Summary += "," + l.By()
 	}
 	return all
 }
