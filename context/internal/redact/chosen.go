@@ -11,7 +11,7 @@ import (
 // no reference to one, no placeholder, and no stock password of local examples.
 func isChosen(s string) bool {
 	s = strings.TrimRight(s, ",;.)")
-	return len(s) >= minSecret && isASCII(s) && !IsPlaceholder(s) && !isReference(s) && !isStock(s)
+	return (len(s) >= minSecret || looksMadeUp(s)) && isASCII(s) && !IsPlaceholder(s) && !isReference(s) && !isStock(s)
 }
 
 // isUnmistakable is isChosen for a place where a word may stand for other reasons.
@@ -20,7 +20,7 @@ func isUnmistakable(s string) bool { return looksMadeUp(s) && isChosen(s) }
 // isReference reports whether s says where a value comes from, or is the value encrypted.
 func isReference(s string) bool {
 	return compiled(`^(?:[$%{\[<(~\\]|[!*&][a-zA-Z_-]+$|@[\w.-]+@$|__\w+__$|\.{0,2}/(?:[\w.-]+/|[a-z_-]+$)|[A-Za-z]:\\|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|(?i:enc[(\[]|(?:env|file|vault|arn|secret|ssm|kms|classpath|workspace|npm|link|catalog|github):)|(?:required|nullable|sometimes)\||[a-z][a-z_.-]+(?:/[a-z][a-z0-9_.-]*)+$|[\w+]+://|[\^v]?\d+\.\d+)`+
-		`|[$#]\{|[$%]\(|\{\{|\{[\w.]*\}|^[A-Za-z_.]+[(\[]`).MatchString(s) || isCodeReference(s) && !isRandom(s)
+		`|[$#]\{|[$%]\(|\{\{|\{[\w.]*\}|^[A-Za-z_.]+[(\[]|^[a-z]+(?:\.[\w$]+){2,}$`).MatchString(s) || isCodeReference(s) && !isRandom(s)
 }
 
 // isStock reports whether s is of the kind that tutorials and local set-ups use.
@@ -29,12 +29,12 @@ func isStock(s string) bool {
 		marks = `example|sample|dummy|placeholder|change.?(?:me|this|it)|replace|insert|insecure|redacted|your|not.?(?:real|secure|a.?secret)|xxxx|\*\*\*|abcdef|foobar`
 		words = `p[a@4][s$5]{2}(?:w[o0]?r?d)?|pwd?|s[e3]cr[e3]t|admin|root|user|guest|test(?:ing)?|dev(?:elopment)?|local(?:host)?|demo|default|temp|my|the|some|new|old|bad|wrong|strong|` +
 			`app|db|database|docker|postgres(?:ql)?|mysql|mariadb|mongo(?:db)?|redis|rabbit(?:mq)?|minio|elastic|keycloak|wordpress|airflow|oracle|neo4j|grafana|` +
-			`foo|bar|baz|abc|qwerty|letmein|hunter2|api|access|key|token|passwort|kennwort|disabled|optional|encrypted|plaintext`
+			`foo|bar|baz|hello|world|abc|qwerty|asdf?|letmein|hunter2|api|access|key|token|passwort|kennwort|disabled|optional|encrypted|plaintext`
 	)
 	s = strings.ToLower(s)
 	return !strings.ContainsFunc(s, unicode.IsLetter) || compiled(marks).MatchString(s) ||
-		compiled(`^(?:(?:`+words+`)[-_.!@]?)+(?:\d|12|123\d*)?!?$`).MatchString(s) ||
-		compiled(`^[a-z_-]*(?:pass(?:word|wd)?|pwd|secret|token|key|here)$`).MatchString(s)
+		compiled(`^(?:(?:`+words+`)[-_.!@]?)+(?:\d|12|123\d*)?[!$]?$`).MatchString(s) ||
+		compiled(`^[a-z_-]*(?:pass(?:word|wd)?|pwd|secret|token|key|here|_test)$`).MatchString(s)
 }
 
 // isOwnPassword judges a password in a place that holds nothing else. A plain word
@@ -80,4 +80,13 @@ func inConnectionString(in subject, at extent) bool {
 	near := in.text[max(0, at.start-nearBefore):at.start]
 	return isUnmistakable(in.text[at.start:at.end]) &&
 		compiled(`(?i)(?:\b(?:server|host|data source)=[^\s;]+;|jdbc:\w+:)[^\n"']*$`).MatchString(near)
+}
+
+// isPasted judges a labelled value that may as well be a variable, a number or the next word
+// of a sentence. It counts if it stands apart, and has digits in several places or a symbol.
+func isPasted(in subject, at extent) bool {
+	secret := strings.TrimRight(in.text[at.start:at.end], ",;.)")
+	return !in.binary && len(secret) >= minSecret && isUnmistakable(secret) && !isNameByte(in.text[at.start-1]) &&
+		strings.ContainsFunc(secret, unicode.IsLower) && compiled(`\d[A-Za-z]+\d|[!@#$%^&]`).MatchString(secret) &&
+		!compiled(`^-?0x|[(\[<\\, ]|&\w+=|^[A-Za-z_]{3,}(?:\d+_?[A-Za-z][a-z_]{2,}[A-Za-z_]*)+\d*$`).MatchString(secret)
 }

@@ -57,7 +57,7 @@ func joinedBefore(s string) bool {
 // isCertain reports whether what a rule matched can be nothing but a secret.
 func (r *rule) isCertain(secret string) bool {
 	switch {
-	case slices.Contains([]string{"password", "url-password", "authorization", "generic-api-key", "curl-auth-header", "curl-auth-user", "jwt", "jwt-base64"}, r.ID):
+	case slices.Contains([]string{"generic-api-key", "curl-auth-header", "curl-auth-user", "jwt", "jwt-base64"}, r.ID):
 		return false // these go by the words around a value, or are mostly samples that have expired
 	case strings.HasSuffix(r.ID, "-client-id"), strings.Contains(r.ID, "-pub"):
 		return false // meant to be seen

@@ -30,7 +30,7 @@ const (
 
 // labelRule finds a secret that a sentence names, in any of the common languages.
 func labelRule() *rule {
-	return &rule{Rule: &gitleaks.Rule{ID: "password", Keywords: passwordLabels + "|" + keyLabels}, read: readLabelled}
+	return &rule{Rule: &gitleaks.Rule{ID: "password", Keywords: passwordLabels + "|" + keyLabels}, read: readLabelled, certain: byName(isPasted)}
 }
 
 // readLabelled looks through the few words after a label for the one that it introduces.
@@ -43,6 +43,9 @@ func readLabelled(s string, at int, label string) ([]extent, int) {
 	// In code, English names are assigned all sorts of values; isAssignedSecret judges those.
 	english := strings.HasPrefix(label, "pass") && label != "passwort" && label != "passord" || among("pwd token secret key", label)
 	i := at + len(label)
+	if english && i < len(s) && isNameByte(s[i]) { // a longer name
+		return nil, 0
+	}
 	if ending := len(s[i:]) - len(strings.TrimLeftFunc(s[i:], hasCase)); ending > 0 && !isUnspaced([]rune(label)[0]) {
 		if english || ending > 4 {
 			return nil, 0

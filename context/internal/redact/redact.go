@@ -137,7 +137,7 @@ func (r *Redactor) scan(in subject, further []value) []span {
 		case next.start >= next.end || withinMark(s, next):
 		case last >= 0 && next.start <= apart[last].end:
 			apart[last].end = max(apart[last].end, next.end)
-			if next.certain && !apart[last].certain {
+			if next.certain && (!apart[last].certain || apart[last].rule == "password") { // which says the least
 				apart[last].rule, apart[last].certain = next.rule, true
 			}
 		default:

@@ -18,8 +18,6 @@ type rule struct {
 	read func(s string, at int, word string) (secrets []extent, done int)
 	// certain, if set, says whether a secret can be nothing else, where its form does not.
 	certain func(in subject, secret extent) bool
-	// notPath, if set, matches the files among those of Path that the rule is not for.
-	notPath string
 
 	once  sync.Once
 	shape form
@@ -27,7 +25,7 @@ type rule struct {
 
 // isForFile reports whether the rule is for one kind of file, and path is of that kind.
 func (r *rule) isForFile(path string) bool {
-	return r.Path != "" && path != "" && compiled(r.Path).MatchString(path) && (r.notPath == "" || !compiled(r.notPath).MatchString(path))
+	return r.Path != "" && path != "" && compiled(r.Path).MatchString(path)
 }
 
 // extent is a part of a text.
@@ -53,7 +51,7 @@ var allRules = sync.OnceValue(func() *ruleSet {
 	for i := range gitleaks.Rules {
 		set.rules = append(set.rules, &rule{Rule: &gitleaks.Rules[i]})
 	}
-	set.rules = slices.Concat(set.rules, typedRules(), settingRules(), []*rule{labelRule(), commandRule()})
+	set.rules = slices.Concat(set.rules, typedRules(), settingRules(), codeRules(), []*rule{labelRule(), commandRule()})
 	for i, r := range set.rules {
 		for word := range strings.SplitSeq(r.Keywords, "|") {
 			set.file(keyword{word, i}, word)

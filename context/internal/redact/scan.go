@@ -143,7 +143,7 @@ func fingerprint(value string) string {
 
 // revision is raised whenever the code that judges a match changes, so that
 // remembered verdicts are dropped.
-const revision = 5
+const revision = 6
 
 // Digest names all that Scan goes by: the built-in rules, the user's patterns
 // and the .env values, present and former. Like a fingerprint, it is for this machine only.
@@ -172,6 +172,9 @@ func PathKind(path string) string {
 	}
 	if isPasswordFile(path) {
 		kinds = append(kinds, passwordFileRule)
+	}
+	if isSample(path) {
+		kinds = append(kinds, "sample")
 	}
 	return strings.Join(kinds, ",")
 }

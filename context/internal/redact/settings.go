@@ -15,17 +15,19 @@ const (
 	codeSettings = `(?i)(?:^|/)(?:(?:wp-|local_?)?(?:config|configuration|settings|database|secrets|credentials)(?:[._-](?:inc|local|dev|prod|production))?|settings/\w+|knexfile|ormconfig)\.(?:php|py|rb|[cm]?js|ts)$`
 	// settingsFormats are the other files that may hold a setting, and scripts.
 	settingsFormats = `(?i)\.(?:properties|ya?ml|toml|ini|cfg|conf|cnf|config|jsonc?|xml|tf|service|sh|bash|zsh|ps1|bat)$|(?:^|/)(?:Dockerfile|Makefile)(?:\.\w+)?$`
-	// samples hold tests, examples or translations.
-	samples = `(?i)(?:^|[/._-])(?:tests?|testdata|fixtures?|mocks?|examples?|samples?|locales?|i18n|l10n|lang|translations?)[/._-]|(?:^|/)(?:validation)?messages(?:_\w+)?\.properties$`
 	// passwordFiles may hold one secret and nothing else, as those that Docker mounts do.
 	passwordFiles = `(?i)(?:^|/)\.?secrets?/(?:[^/]+/)*[^/.]+(?:\.txt)?$|(?:^|[/._-])(?:pass(?:word|wd|phrase)?|secret|token|(?:api|secret|access)[_-]?key)(?:\.txt)?$`
+)
+
+// How the name of a secret setting ends.
+const (
+	settingKeywords = "pass|pwd|secret|token|key|salt|authorization"
+	settingName     = `(?i:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|salt|authorization)`
 )
 
 // settingRules find the passwords and keys that a file of settings gives outright.
 func settingRules() []*rule {
 	const (
-		keywords = "pass|pwd|secret|token|key|salt|authorization"
-		name     = `(?i:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|salt|authorization)`
 		// The value may be that of a field "value", as in Kubernetes and in XML.
 		operator = `["']?\]?(?:,?\s+"?value"?[=:]|[ \t]*(?:=>|[=:])|["'],)[ \t]*`
 		// Without an end tag, "<password>" is a placeholder.
@@ -36,8 +38,8 @@ func settingRules() []*rule {
 	)
 	setting := func(id, path, values string, certain func(subject, extent) bool) *rule {
 		return &rule{
-			Rule:   &gitleaks.Rule{ID: id, Keywords: keywords, Path: path, Pattern: name + `(?:` + operator + `(?:` + values + `)|` + element + `)`},
-			accept: isSecretSetting, certain: certain, notPath: samples,
+			Rule:   &gitleaks.Rule{ID: id, Keywords: settingKeywords, Path: path, Pattern: settingName + `(?:` + operator + `(?:` + values + `)|` + element + `)`},
+			accept: isSecretSetting, certain: byName(certain),
 		}
 	}
 	return []*rule{
@@ -84,14 +86,14 @@ func isWholePassword(in subject, at extent) bool {
 const passwordFileRule = "password-file"
 
 func isPasswordFile(path string) bool {
-	return path != "" && compiled(passwordFiles).MatchString(path) && !compiled(samples).MatchString(path) &&
-		!compiled(`/(?:README|VERSION|LICENSE|(?:CODE)?OWNERS)(?:\.txt)?$`).MatchString(path)
+	return path != "" && compiled(passwordFiles).MatchString(path) && !compiled(`/(?:README|VERSION|LICENSE|(?:CODE)?OWNERS)(?:\.txt)?$`).MatchString(path)
 }
 
 // scanPasswordFile finds the one word of a file that is named for a secret.
 func scanPasswordFile(in subject) []span {
 	word := strings.TrimSpace(strings.TrimPrefix(in.text, "\ufeff"))
-	if len(word) > nearAfter || in.binary || strings.ContainsAny(word, " \t\n\x00") || !isPasswordFile(in.path) || !isChosen(word) {
+	if len(word) > nearAfter || in.binary || strings.ContainsAny(word, " \t\n\x00") || !isPasswordFile(in.path) || !isChosen(word) ||
+		isSample(in.path) && isTestValue(word) {
 		return nil
 	}
 	start := strings.Index(in.text, word)

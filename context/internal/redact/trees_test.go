@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -37,7 +38,7 @@ func BenchmarkTrees(b *testing.B) {
 					return err
 				}
 				files, size = files+1, size+info.Size()
-				scanned, err := r.Scan(filepath.ToSlash(path), f)
+				scanned, err := r.Scan(filepath.ToSlash(strings.TrimPrefix(path, tree)), f)
 				if i := slices.IndexFunc(scanned.Secrets, func(s Secret) bool { return s.Certain }); i >= 0 {
 					flagged++
 					b.Logf("%s:%d: %s at byte %d", path, scanned.Secrets[i].Line, scanned.Secrets[i].Rule, scanned.Secrets[i].Start)

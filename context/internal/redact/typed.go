@@ -20,7 +20,11 @@ func typedRules() []*rule {
 		reader = `[^|\n]{0,80}(?:--password-stdin|--with-token|--passphrase-fd|sudo +-\w*S|chpasswd|passwd +--stdin|secret +(?:set|put|create)|secrets +(?:create|versions)|htpasswd +-\w*i)`
 	)
 	typed := func(id, keywords, pattern string, accept func(lead, secret string) bool) *rule {
-		return &rule{Rule: &gitleaks.Rule{ID: id, Keywords: keywords, Pattern: pattern, Spans: id == "private-key"}, accept: accept}
+		r := &rule{Rule: &gitleaks.Rule{ID: id, Keywords: keywords, Pattern: pattern, Spans: id == "private-key"}, accept: accept}
+		if id == "password" || id == "authorization" { // these go by the words around a value
+			r.certain = byName(isPasted)
+		}
+		return r
 	}
 	genuine := func(_, secret string) bool { return !IsPlaceholder(secret) }
 	random := func(_, secret string) bool { return !IsPlaceholder(secret) && looksMadeUp(secret) }

@@ -1,0 +1,37 @@
+package redact
+
+import "strings"
+
+// samples are the folders and files of tests, examples and translations.
+const samples = `(?i)(?:^|/)_*(?:tests?|specs?|e2e|test[_-]?data|fixtures?|mocks?|examples?|samples?|locales?|i18n|l10n|intl|lang|translations?)_*/|` +
+	`(?:(?:^|/)(?:(?:test_|examples?[_-]|samples?[_-])[^/]*|conftest|(?:validation)?messages(?:_\w+)?)|[._-](?:tests?|spec|example|sample)|(?-i:Tests?))(?:\.\w+)+$`
+
+func isSample(path string) bool { return compiled(samples).MatchString(path) }
+
+// byName narrows the verdict of a rule that knows a secret only by its name. Among samples,
+// tokens are nearly all canned replies and keys test vectors, so a value counts there only
+// if it may have come from a real account: as its password or key, or as a constant.
+func byName(certain func(subject, extent) bool) func(subject, extent) bool {
+	const account = `(?:(?i:pass(?:word|wd|phrase)|[a-z_]pass|pwd|(?:api|secret)[_-]?key|(?:api|app|client)[_-]?secret)|_(?:KEY|TOKEN|SECRET))\b[^,]*,?[^,]*$|(?i:login|connect|auth)[^\n]*,[^,]*$`
+	return func(in subject, at extent) bool {
+		if !certain(in, at) || !hasOwnName(in, at) {
+			return false
+		}
+		return !isSample(in.path) || !isTestValue(in.text[at.start:at.end]) && compiled(account).MatchString(leadOf(in, at))
+	}
+}
+
+// leadOf returns the text just before a value, which names it.
+func leadOf(in subject, at extent) string { return in.text[max(0, at.start-48):at.start] }
+
+// isTestValue reports whether s is of the kind that a test's author types: a plain
+// word, or one that says what it is or counts up.
+func isTestValue(s string) bool {
+	return !looksMadeUp(s) || compiled(`pass|p@ss|secret|token|test|fake|mock|valid|wrong|hunter2|123|456|789|\\u[0-9a-f]{4}`).MatchString(strings.ToLower(s))
+}
+
+// hasOwnName reports whether the word before a value is no part of a type's name, such as
+// AWS::ApiGateway::ApiKey, or of an ARN.
+func hasOwnName(in subject, at extent) bool {
+	return !compiled(`::\w+["']:\W*$|:secret:$`).MatchString(leadOf(in, at))
+}
