@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 )
 
@@ -64,4 +65,15 @@ func ReadHead(path string, size int64) ([]byte, error) {
 	}
 	defer func() { _ = f.Close() }()
 	return io.ReadAll(io.LimitReader(f, size))
+}
+
+// ReadSome returns at most so many of a folder's entries, or all for -1.
+func ReadSome(folder string, most int) ([]fs.DirEntry, error) {
+	dir, err := Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	entries, _ := dir.ReadDir(most) // an empty folder gives an error
+	_ = dir.Close()
+	return entries, nil
 }

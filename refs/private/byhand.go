@@ -13,7 +13,7 @@ import (
 )
 
 // programFolder reports whether a folder that is left out has a name that only
-// dependencies, build output, caches or logs have. See also outputName.
+// dependencies, build output or caches have. See also outputName.
 func programFolder(name string) bool {
 	switch name = strings.ToLower(name); name {
 	case ".git", ".hg", ".svn", ".jj",
@@ -23,11 +23,21 @@ func programFolder(name string) bool {
 		"cmakefiles", ".deps", ".libs", ".gradle", ".cxx", ".vs", ".stack-work", ".dart_tool", ".terraform", ".serverless", "cdk.out", ".aws-sam",
 		".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular", ".expo", ".turbo", ".vite", ".nx", ".docusaurus", "_site", "storybook-static",
 		"__pycache__", "cache", "caches", ".hypothesis", ".ipynb_checkpoints", ".metals", ".bloop", ".elixir_ls", ".godot",
-		"coverage", "htmlcov", ".nyc_output", "test-results", "playwright-report", "log", "logs", "generated", "__generated__":
+		"coverage", "htmlcov", ".nyc_output", "test-results", "playwright-report", "generated", "__generated__":
 		return true
 	}
 	return slices.ContainsFunc([]string{"-cache", "_cache", ".cache", ".egg-info", ".dist-info", ".dsym"}, func(end string) bool { return strings.HasSuffix(name, end) }) ||
 		slices.ContainsFunc([]string{"cmake-build-", "bazel-", disk.TempPrefix}, func(start string) bool { return strings.HasPrefix(name, start) })
+}
+
+// logFolder reports whether a folder is named for logs, among which people keep diaries.
+func logFolder(name string) bool {
+	return strings.EqualFold(name, "log") || strings.EqualFold(name, "logs")
+}
+
+// noteFile reports whether a file is in a format for prose.
+func noteFile(name string) bool {
+	return slices.Contains([]string{"md", "markdown", "org", "rst", "adoc"}, strings.ToLower(extension(name)))
 }
 
 // programMark reports whether a name shows the folder that holds it to be a

@@ -82,6 +82,14 @@ func (f *finder) isRepo(folder string) bool { return disk.Exists(f.repo.Path(fol
 
 // list weighs the evidence of a build, where the folder's name suggests one.
 func (f *finder) list(root string, reason refs.Reason) listing {
+	if logFolder(path.Base(root)) {
+		before := f.entered
+		l := f.walk(root, true, func(name string) bool { return !noteFile(name) })
+		if l.Built = l.Built || l.Crowded; len(l.Files) == 0 {
+			f.entered = before // or each line that is logged would wake the watcher
+		}
+		return l
+	}
 	if !outputName(path.Base(root)) {
 		return f.walk(root, false, func(name string) bool { return presumed(reason) && programFile(name) })
 	}
@@ -94,19 +102,19 @@ func (f *finder) list(root string, reason refs.Reason) listing {
 	return l
 }
 
-// walk reads no more names than it takes to know a crowd. Output says that root has an
-// outputName, so that a repository in it is taken for one that a build has fetched.
+// walk reads no more names than it takes to know a crowd. Output says that root is named
+// for a program's work, so that a repository in it is taken for one that a build has fetched.
 func (f *finder) walk(root string, output bool, unwanted func(name string) bool) (l listing) {
 	const fewAtTop = 50
 	left, atTop := MaxCrowd, 0
 	var entered []string
 	for queue := []string{root}; len(queue) > 0; queue = queue[1:] {
 		folder := queue[0]
-		if folder != root && !output && (outputName(path.Base(folder)) || f.isRepo(folder)) {
+		if folder != root && !output && (outputName(path.Base(folder)) || logFolder(path.Base(folder)) || f.isRepo(folder)) {
 			l.Apart = append(l.Apart, folder)
 			continue
 		}
-		entries, err := readSome(f.repo.Path(folder), left+1)
+		entries, err := disk.ReadSome(f.repo.Path(folder), left+1)
 		if err != nil {
 			f.next.pass(folder+"/", LimitUnreadable)
 			continue
@@ -138,15 +146,4 @@ func (f *finder) walk(root string, output bool, unwanted func(name string) bool)
 	}
 	f.entered = append(f.entered, entered...)
 	return l
-}
-
-// readSome returns at most so many of a folder's entries, or all for -1.
-func readSome(folder string, most int) ([]fs.DirEntry, error) {
-	dir, err := disk.Open(folder)
-	if err != nil {
-		return nil, err
-	}
-	entries, _ := dir.ReadDir(most) // an empty folder gives an error
-	_ = dir.Close()
-	return entries, nil
 }

@@ -4,13 +4,12 @@ import "fmt"
 
 // The limits, for each worktree.
 const (
-	MaxSmall   = 10 << 20  // bytes of a file that is ignored or secret
-	MaxLarge   = 512 << 20 // of one that is left out for its size or by .checkpointignore
-	MaxTotal   = 1 << 30   // of all together
-	MaxFiles   = 1000
-	MaxCrowd   = 500  // names in one folder that is left out, or ignored files with one extension
-	MaxRepos   = 20   // repositories in folders that are left out
-	MaxTracked = 5000 // files of such a repository that each save looks at
+	MaxSmall = 10 << 20  // bytes of a file that is ignored or secret
+	MaxLarge = 512 << 20 // of one that is left out for its size or by .checkpointignore
+	MaxTotal = 1 << 30   // of all together
+	MaxFiles = 1000
+	MaxCrowd = 500 // names in one folder that is left out, or ignored files with one extension
+	MaxRepos = 20  // repositories in folders that are left out
 
 	maxDaily   = 2 << 30  // bytes of new versions, each of which costs its whole size
 	alwaysKept = 64 << 10 // a smaller file is kept past that, and past MaxTotal

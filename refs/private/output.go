@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/rules"
 	"github.com/git-checkpoint/git-checkpoint/refs/recognise"
 )
@@ -22,7 +23,7 @@ func outputName(name string) bool {
 type buildTools struct{ any, web, maven, visualStudio bool }
 
 func toolsBeside(root, folder string) (t buildTools) {
-	entries, _ := readSome(filepath.Join(root, filepath.FromSlash(path.Dir(folder))), MaxCrowd) // without them there is no evidence
+	entries, _ := disk.ReadSome(filepath.Join(root, filepath.FromSlash(path.Dir(folder))), MaxCrowd) // without them there is no evidence
 	for _, e := range entries {
 		switch e.Name() {
 		case "package.json", "tsconfig.json", "deno.json":

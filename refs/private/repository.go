@@ -12,10 +12,12 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/clock"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/extra"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/worktree"
+	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 )
 
 // Repo is a repository in a folder that checkpoints leave out. The spare has its refs
@@ -44,11 +46,11 @@ type repoLook struct {
 	// These are from the repository's own top.
 	Changed, Untracked []string
 	Apart              []string // untracked folders and submodules
-	Files, Folders     []string // the tracked ones; none if there are more than MaxTracked
+	Files, Folders     []string // the tracked ones
 
-	GitFiles []string // in full
-	Sum      uint64   // of the stamps; 0 if one cannot be trusted
-	Until    time.Time
+	GitFiles []string  // in full
+	Sum      uint64    // of the stamps; 0 if one cannot be trusted
+	Until    time.Time // when one that was refused is tried again
 }
 
 // enterRepo adds a repository, and what its commits lack of its files.
@@ -104,12 +106,9 @@ func (f *finder) keptRepos() int {
 
 func (f *finder) sum(root string, look repoLook) uint64 {
 	h, dir, clock := fnv.New64a(), f.repo.Path(root), f.taken.Clock()
-	paths := append([]string{dir}, look.GitFiles...)
-	for _, name := range slices.Concat(look.Folders, look.Files) {
-		paths = append(paths, dir+"/"+name)
-	}
-	for _, path := range paths {
-		stamp := clock.Trust(statcache.Lstat(path))
+	stats := lists.Map(append([]string{dir}, look.GitFiles...), statcache.Lstat)
+	for _, stat := range append(stats, statcache.LstatAll(dir, slices.Concat(look.Folders, look.Files))...) {
+		stamp := clock.Trust(stat)
 		if stamp == 0 {
 			return 0
 		}
@@ -134,9 +133,6 @@ func lookAtRepo(ctx context.Context, s *refs.Store, root string) repoLook {
 	if err := look.read(ctx, repo); err != nil {
 		refused.Refused = refs.ReasonRepository
 		return refused
-	}
-	if len(look.Files) > MaxTracked {
-		look.Files, look.Folders, look.Until = nil, nil, refused.Until
 	}
 	return look
 }
@@ -179,7 +175,7 @@ func (l *repoLook) read(ctx context.Context, repo *git.Repo) (err error) {
 // readUntracked lists what the index lacks, ignored or not, less what programs make.
 func (l *repoLook) readUntracked(repo *git.Repo, tracked, folders map[string]bool) {
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
-		entries, _ := readSome(repo.Path(queue[0]), -1) // git has reported its files as gone
+		entries, _ := disk.ReadSome(repo.Path(queue[0]), -1) // git has reported its files as gone
 		for _, e := range entries {
 			switch name := statcache.Join(queue[0], e.Name()); {
 			case e.IsDir() && folders[name]:

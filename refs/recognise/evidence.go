@@ -1,7 +1,6 @@
 package recognise
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,7 @@ import (
 )
 
 // suspect is a path that is named as a program's work often is. Its evidence lies
-// beside it or at its top, so a large folder is never walked.
+// beside it or near its top, so a large folder is never walked.
 type suspect struct{ root, path string }
 
 // manyNames is more packages than anyone writes by hand.
@@ -57,19 +56,44 @@ func (s suspect) holdsPackages() bool {
 	return len(names) >= manyNames || packages >= 3
 }
 
-// holdsBundle reports whether all at the folder's top is of a kind that a build for the web writes.
+// holdsBundle reports whether all that a short look into the folder and those below it
+// shows is of a kind that a build for the web writes.
 func (s suspect) holdsBundle() bool {
-	return s.holds("*.js", "*.[cm]js", "*.html", "assets", "cjs", "esm") && !slices.ContainsFunc(s.names(), func(name string) bool {
-		if info, err := os.Lstat(s.at(s.path + "/" + name)); err == nil && info.IsDir() {
-			return false
+	const mostFolders, mostNames = 50, 200
+	if !s.holds("*.js", "*.[cm]js", "*.html", "assets", "cjs", "esm") {
+		return false
+	}
+	for queue, i := []string{s.path}, 0; i < min(len(queue), mostFolders); i++ {
+		most := mostNames
+		if i == 0 {
+			most = -1
 		}
-		return !matchesAny(name, "*.js", "*.[cm]js", "*.d.ts", "*.d.[cm]ts", "*.map", "*.tsbuildinfo", "*.css", "*.html", "*.json", "*.wasm",
-			"*.ico", "*.png", "*.jpg", "*.svg", "*.webp", "*.woff*", "*.ttf", "*.webmanifest", "robots.txt", "*.LICENSE.txt", ".DS_Store")
-	})
+		entries, _ := disk.ReadSome(s.at(queue[i]), most) // what cannot be read cannot be saved
+		for _, entry := range entries {
+			if entry.IsDir() {
+				queue = append(queue, queue[i]+"/"+entry.Name())
+			} else if !isBundled(entry.Name()) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func isBundled(name string) bool {
+	switch path.Ext(name) {
+	case ".js", ".cjs", ".mjs", ".map", ".tsbuildinfo", ".css", ".html", ".json", ".wasm", ".webmanifest", ".DS_Store", ".gz", ".br",
+		".ico", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".woff", ".woff2", ".ttf", ".otf", ".eot":
+		return true
+	}
+	return matchesAny(name, "*.d.ts", "*.d.[cm]ts", "robots.txt", "*.LICENSE.txt")
 }
 
 // logLine finds a time of day with seconds, or a level, near the start of a line.
-var logLine = lazy.Regexp(`(?m)^.{0,60}?(\d\d:\d\d:\d\d|\b(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|"level":).*`)
+var logLine = lazy.Regexp(`(?m)^.{0,60}?(?:(\d\d:\d\d):\d\d|\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|"level":).*`)
+
+// programsLine finds what a person's diary lacks: a level, or a fraction of a second.
+var programsLine = lazy.Regexp(`\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|"level":|:\d\d[.,]\d{3}`)
 
 func (s suspect) isLog() bool {
 	name := path.Base(s.path)
@@ -80,7 +104,14 @@ func (s suspect) isLog() bool {
 		return true
 	}
 	head := strings.TrimSpace(s.head(s.path, 1024))
-	return 2*len(logLine().FindAllString(head, -1)) > strings.Count(head, "\n")+1
+	lines, minutes, marked := logLine().FindAllStringSubmatch(head, -1), map[string]bool{}, 0
+	for _, line := range lines {
+		if minutes[line[1]] = true; programsLine().MatchString(line[0]) {
+			marked++
+		}
+	}
+	// A program writes its lines in bursts, and a person's lie minutes apart.
+	return 2*len(lines) > strings.Count(head, "\n")+1 && (2*marked > len(lines) || 2*len(minutes) <= len(lines))
 }
 
 // amongTests reports whether the path is where people put samples of a program's work.

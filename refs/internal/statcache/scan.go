@@ -133,3 +133,21 @@ func In(dir string) (lstat func(name string) Stat, done func()) {
 	}
 	return func(name string) Stat { return Lstat(dir + "/" + name) }, func() {}
 }
+
+// LstatAll returns Lstat of each of the paths below a folder, using all processors for many.
+func LstatAll(dir string, paths []string) []Stat {
+	const leastShare = 1000
+	stats := make([]Stat, len(paths))
+	lstat, done := In(dir)
+	defer done()
+	var workers sync.WaitGroup
+	for from, share := 0, max(leastShare, len(paths)/min(runtime.GOMAXPROCS(0), 16)+1); from < len(paths); from += share {
+		workers.Go(func() {
+			for i := from; i < min(from+share, len(paths)); i++ {
+				stats[i] = lstat(paths[i])
+			}
+		})
+	}
+	workers.Wait()
+	return stats
+}
