@@ -19,14 +19,18 @@ type Kind string
 
 // The kinds of finding.
 const (
-	Secret       Kind = "secret"      // in a file, or with no Path in a commit's message
-	SecretFile   Kind = "secret-file" // a file of keys or credentials, with new content that no rule can blank
-	SecretName   Kind = "secret-name" // a file whose path holds a key
-	IgnoredSince Kind = "ignored"     // an untracked file that the user has ignored since it was saved
-	BroughtIn    Kind = "brought-in"  // a file that git ignores, and only a committed .checkpointignore brings in
-	Purged       Kind = "purged"      // a path or text that was purged, in a stash, a branch or staging
-	InText       Kind = "text"        // a checkpoint's message or our notes, stored before the secret was known
+	Secret       Kind = "secret"       // in a file, or with no Path in a commit's message
+	SecretFile   Kind = "secret-file"  // a file of keys or credentials, with new content that no rule can blank
+	SecretName   Kind = "secret-name"  // a file whose path holds a key
+	IgnoredSince Kind = "ignored"      // an untracked file that the user has ignored since it was saved
+	OnceIgnored  Kind = "once-ignored" // an untracked file that was private until its ignore rule went
+	BroughtIn    Kind = "brought-in"   // a file that git ignores, and only a committed .checkpointignore brings in
+	Purged       Kind = "purged"       // a path or text that was purged, in a stash, a branch or staging
+	InText       Kind = "text"         // a checkpoint's message or our notes, stored before the secret was known
 )
+
+// ByRule reports whether an ignore rule makes the finding, and not what a file holds. It is not stable API.
+func (k Kind) ByRule() bool { return k == IgnoredSince || k == OnceIgnored || k == BroughtIn }
 
 // Finding is something that stays on this machine until it is allowed. It never holds the secret.
 type Finding struct {
@@ -74,6 +78,8 @@ func (f Finding) String() string {
 		return fmt.Sprintf("%s has a secret in its name (%s)", what, f.Rule)
 	case IgnoredSince:
 		return what + " is ignored now"
+	case OnceIgnored:
+		return what + " was ignored until its rule went, and is not added to git"
 	case Purged:
 		return what + " is or holds what was purged"
 	case BroughtIn:

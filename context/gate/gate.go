@@ -22,6 +22,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
+	"github.com/git-checkpoint/git-checkpoint/refs/private"
 )
 
 // Exit describes a way out.
@@ -29,7 +30,7 @@ type Exit struct {
 	// Destination is the address for which what is allowed is remembered. It is ""
 	// for a way that is taken once.
 	Destination string
-	Encrypted   bool     // so only files that were ignored since stay here
+	Encrypted   bool     // so only files that are or were ignored stay here
 	Allow       []string // the findings to let go, by their Name or a folder above it
 }
 
@@ -52,7 +53,9 @@ type Gate struct {
 	origin       func() ([]git.Ref, error)
 	keptLocal    func() (map[string]bool, error)
 	ledger       func() (map[git.ID]memory.Record, error)
-	listings     map[git.ID]map[git.ID]bool // the blobs of commits
+	ruled        func() private.Ruled
+	stillIgnored func() (map[string]bool, error) // those of ruled that git ignores now
+	listings     map[git.ID]map[git.ID]bool      // the blobs of commits
 }
 
 // Open returns a gate, which must be closed.
@@ -78,6 +81,8 @@ func Open(ctx context.Context, w *workspace.Workspace, exit Exit) (*Gate, error)
 	g.rules = digest(append([]string{g.redactor.Digest()}, saving.Secrets...)...)
 	g.origin = sync.OnceValues(func() ([]git.Ref, error) { return g.repo.Refs(ctx, git.OriginRefs) })
 	g.ledger = sync.OnceValues(func() (map[git.ID]memory.Record, error) { return w.Ledger(ctx) })
+	g.ruled = sync.OnceValue(func() private.Ruled { return private.ReadRuled(store) })
+	g.stillIgnored = sync.OnceValues(func() (map[string]bool, error) { return g.ruled().Ignored(ctx, store.Git) })
 	g.keptLocal = sync.OnceValues(g.readKeptLocal)
 	return g, nil
 }
@@ -144,7 +149,7 @@ func (g *Gate) Stamp(findings []Finding) (string, error) {
 	parts := slices.Concat([]string{g.rules}, g.allowances.given, g.capture.Ignore, lists.Map(git.IDs(tips), git.ID.String))
 	var paths []string
 	for _, f := range findings {
-		if f.Kind == IgnoredSince || f.Kind == BroughtIn {
+		if f.Kind.ByRule() {
 			paths = append(paths, f.Path)
 		}
 	}

@@ -263,15 +263,18 @@ func (c *clearing) nested(w *inventory.Worktree) error {
 	all := w.Nested
 	w.Nested = nil
 	for _, n := range all {
+		unignored, err := c.keepsRepository(w.Name, n.Path)
+		if err != nil {
+			return err
+		}
 		repo := n.Open(c.ctx, w.Root)
-		if repo == nil || c.hold(n.Path+"/", !c.isSayable(n.Path+" "+n.Module) || c.purged.Covering(n.Path) != "") {
+		if repo == nil || c.hold(n.Path+"/", unignored || !c.isSayable(n.Path+" "+n.Module) || c.purged.Covering(n.Path) != "") {
 			continue
 		}
 		g := *c.Gate
 		g.repo, g.reader, g.prefix, g.listings = repo, repo.NewReader(c.ctx), n.Path+"/", map[git.ID]map[git.ID]bool{}
 		g.origin = sync.OnceValues(func() ([]git.Ref, error) { return repo.Refs(c.ctx, git.OriginRefs) })
 		g.keptLocal = sync.OnceValues(g.readKeptLocal)
-		var err error
 		n.Inventory, err = (&clearing{Gate: &g, out: c.out, purged: c.purged, skipped: c.skipped}).inventory(n.Inventory)
 		g.reader.Close()
 		if err == nil {

@@ -53,6 +53,11 @@ func (g *Gate) Judge(checkpoints []refs.Checkpoint) ([]Verdict, error) {
 		if err := g.ignoredIn(&verdicts[i], kinds); err != nil {
 			return nil, err
 		}
+		if self.Was(verdicts[i].Checkpoint.Writer) {
+			if err := g.unignoredIn(&verdicts[i], kinds); err != nil {
+				return nil, err
+			}
+		}
 		verdicts[i].Findings, verdicts[i].untracked = Distinct(verdicts[i].findings), nil
 	}
 	return verdicts, nil

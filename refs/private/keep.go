@@ -51,7 +51,10 @@ func Keep(x *refs.Session, taken capture.Taken, spare *git.Repo, last git.ID) (g
 	}
 	trace.Printf("private: files kept: %d, read: %d", len(next.Set.Files), k.read)
 	if next.Tree = last; !reflect.DeepEqual(next.Set, old.Set) {
-		var err error
+		err := noteRuled(x.Store, next.Set)
+		if err != nil {
+			return "", err
+		}
 		if next.Tree, err = next.Set.write(spare, k.batch); err != nil {
 			return "", err
 		}

@@ -50,6 +50,7 @@ var (
 	Blanks          = declare("blanks.json", shared, 0o600, Cache, "The key of the gate's blanks, and where their values lie")
 	FormerValues    = declare("secret-values.json", shared, 0o600, NoText, "Salted hashes of the `.env` values that the gate has found, which stay secrets")
 	EnvFiles        = declare("env-files.json", perWorktree, 0o600, NoText, "The `.env` files that saves have left out")
+	Ruled           = declare("once-ignored.json", perWorktree, 0o600, NoText, "The paths that an ignore rule makes or made private")
 	NamedSecrets    = declare("secrets-named.json", shared, 0o600, Cache, "Left by an earlier release")
 	Bisect          = declare("bisect/", shared, 0o666, NoText, "Claims to the scratch folders of `bisect`")
 	Sync            = declare("sync/", shared, 0o600, NoText, "What is known of the destination, and the last sync's outcome")

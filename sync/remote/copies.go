@@ -162,7 +162,7 @@ func (cache destinationCache) held(checkpoints []git.Ref) []Held {
 	for _, ref := range checkpoints {
 		if findings := cache.Copies[ref.ID].Findings; len(findings) > 0 {
 			f := findings[0]
-			held = append(held, Held{ID: ref.ID, Path: f.Path, Secret: f.Kind != gate.IgnoredSince && f.Kind != gate.BroughtIn})
+			held = append(held, Held{ID: ref.ID, Path: f.Path, Secret: !f.Kind.ByRule()})
 		}
 	}
 	return held

@@ -1,0 +1,91 @@
+package private
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/worktree"
+	"github.com/git-checkpoint/git-checkpoint/refs/state"
+)
+
+// Ruled holds the files, and folders with a slash, that an ignore rule makes or made private.
+// A rule can go with a checkout or a wreck, which is no wish to send what it covered.
+// The keys are quoted, and a value is true if the path has outlasted its rule.
+type Ruled map[string]bool
+
+// ReadRuled returns those of all worktrees.
+func ReadRuled(s *refs.Store) Ruled {
+	all := Ruled{}
+	for _, dir := range s.StateDirs() {
+		one, _ := disk.ReadJSON[Ruled](state.Ruled.In(dir)) // a worktree may have none
+		maps.Copy(all, one)
+	}
+	return all
+}
+
+// Covering returns the path itself or the outermost folder above it that is among them, or "".
+func (r Ruled) Covering(path string) string {
+	if _, ok := r[git.Quote(path)]; ok {
+		return path
+	}
+	for _, folder := range append(worktree.FoldersAbove(path), path) {
+		if _, ok := r[git.Quote(folder+"/")]; ok {
+			return folder
+		}
+	}
+	return ""
+}
+
+// Ignored returns those that git ignores now, named as by Covering.
+func (r Ruled) Ignored(ctx context.Context, repo *git.Repo) (map[string]bool, error) {
+	var paths []string
+	for quoted := range r {
+		path, err := git.Unquote(quoted)
+		if path = strings.TrimSuffix(path, "/"); err == nil && worktree.BlockedAbove(repo.Root, path) == "" { // git refuses a path beyond a link
+			paths = append(paths, path)
+		}
+	}
+	return repo.Ignored(ctx, paths)
+}
+
+// noteRuled records a set's. What was deleted while its rule stood is in no checkpoint, and is forgotten.
+func noteRuled(s *refs.Store, set Set) error {
+	now, file := Ruled{}, s.Path(state.Ruled)
+	old, _ := disk.ReadJSON[Ruled](file) // one that is damaged is begun anew
+	for _, path := range set.ruled() {
+		now[git.Quote(path)] = old[git.Quote(path)]
+	}
+	for quoted, outlasted := range old {
+		if _, still := now[quoted]; still {
+			continue
+		}
+		if path, err := git.Unquote(quoted); err == nil && (outlasted || disk.Exists(s.Git.Path(path))) {
+			now[quoted] = true
+		}
+	}
+	if maps.Equal(now, old) {
+		return nil
+	}
+	return disk.CacheJSON(file, now)
+}
+
+func (s Set) ruled() (paths []string) {
+	for _, f := range s.Files {
+		if (f.Reason == refs.ReasonIgnored || f.Reason == refs.ReasonExcluded) && s.RepoOf(f.Path).Path == "" {
+			paths = append(paths, f.Path)
+		}
+	}
+	for _, repo := range s.Repos {
+		paths = append(paths, repo.Path+"/")
+	}
+	for _, p := range s.Passed {
+		if p.Limit == LimitSmall || p.Limit == LimitRepos || p.Limit == LimitCrowd && strings.HasSuffix(p.Path, "/") {
+			paths = append(paths, p.Path)
+		}
+	}
+	return paths
+}
