@@ -185,12 +185,6 @@ func addVersions(ctx context.Context, store *refs.Store, had map[string]git.Entr
 // the files that are in conflict or were left out.
 func mergeWork(ctx context.Context, store *refs.Store, since, into git.ID, cp refs.Checkpoint) (git.ID, map[string]bool, error) {
 	merged, conflicts, err := merge.Snapshots(ctx, store, refs.Snapshot{Tree: since}, refs.Snapshot{Tree: into}, refs.Snapshot{Tree: cp.Tree, Skipped: cp.Skipped}, merge.Labels{})
-	unmerged := map[string]bool{}
-	for _, path := range conflicts {
-		unmerged[path] = true
-	}
-	for _, skip := range merged.Skipped {
-		unmerged[skip.Path] = true
-	}
-	return merged.Tree, unmerged, err
+	skipped := lists.Map(merged.Skipped, func(skip refs.Skip) string { return skip.Path })
+	return merged.Tree, lists.Set(append(conflicts, skipped...)), err
 }

@@ -1,22 +1,26 @@
 package merge
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/lazy"
 )
+
+// numbered matches what freeName adds.
+var numbered = lazy.Regexp(`_\d+$`)
 
 // Contested returns the path that a conflict is about. That is the conflict's own, but
 // where a file and a folder wanted one name: the file is then at "<name>~<label>".
 func (l Labels) Contested(conflict string) string {
-	if !strings.Contains(conflict, "~") {
-		return conflict
-	}
-	aside := regexp.MustCompile(`(?s)^(.*[^/])~(` + regexp.QuoteMeta(l.Ours) + `|` + regexp.QuoteMeta(l.Theirs) + `)(_\d+)?$`)
-	if match := aside.FindStringSubmatch(conflict); match != nil {
-		return match[1]
+	unnumbered := numbered().ReplaceAllString(conflict, "")
+	for _, name := range []string{conflict, unnumbered} {
+		for _, label := range []string{l.Ours, l.Theirs} {
+			if path, ok := strings.CutSuffix(name, "~"+label); ok && path != "" && !strings.HasSuffix(path, "/") {
+				return path
+			}
+		}
 	}
 	return conflict
 }

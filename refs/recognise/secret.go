@@ -30,7 +30,7 @@ func Secrets() []string {
 		// Agents.
 		".credentials.json", "**/.codex/auth.json", "oauth_creds.json", "mcp-oauth-tokens.json", "**/opencode/auth.json",
 		"**/github-copilot/apps.json", "**/github-copilot/hosts.json", "**/huggingface/token", "**/huggingface/stored_tokens",
-		"!.env*[._-]example", "!.env*[._-]sample", "!.env*[._-]template", "!.env*[._-]dist", "!.dev.vars.example", "!example.env", "!sample.env",
+		"!.env*[._-]example", "!.env*[._-]sample", "!.env*[._-]template", "!.env*[._-]dist", "!.env*.d.ts", "!.dev.vars.example", "!example.env", "!sample.env",
 	}
 }
 

@@ -147,7 +147,7 @@ func (d *draft) savedMessages() {
 			if d.wasRolledBack(c) {
 				label += " (rolled back)"
 			}
-			d.say(workingSet, label, "checkpoint", rankHigh+5+rank(10*shown), excerpt.WithoutMarkup(c.Message))
+			d.say(workingSet, label, "checkpoint", rankHigh+5+rank(10*shown), excerpt.NamesAsCode(c.Message))
 			said = append(said, c.Message)
 		}
 	}

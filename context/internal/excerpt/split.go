@@ -328,7 +328,7 @@ func undecorate(line string, fenced bool) (words, mark string, code bool) {
 		line = strings.TrimLeft(line, "# ")
 	}
 	if strings.ContainsAny(line, "*[@") {
-		line = WithoutMarkup(line)
+		line = NamesAsCode(withoutMarkup(line))
 	}
 	if heading && !strings.ContainsAny(line[max(0, len(line)-1):], ":.?!") && !strings.Contains(line, ": ") {
 		line += ":"
@@ -337,25 +337,35 @@ func undecorate(line string, fenced bool) (words, mark string, code bool) {
 	return line, mark, len(spans) == 1 && spans[0] == [2]int{0, len(line)}
 }
 
-// WithoutMarkup drops emphasis and the addresses of links, and makes code of a name
-// such as @types/node, which only so stays itself in a brief.
-func WithoutMarkup(line string) string {
+// withoutMarkup drops emphasis and the addresses of links.
+func withoutMarkup(line string) string {
 	p := patterns()
-	// Emphasis and links may enclose code, so that is set aside and not passed over.
+	return outsideCode(line, func(prose string) string {
+		return p.bold.ReplaceAllString(p.link.ReplaceAllStringFunc(prose, func(link string) string {
+			if words, address, _ := strings.Cut(link[1:], "]("); !strings.Contains(address, "\x00") {
+				return words
+			}
+			return link
+		}), "$1$2")
+	})
+}
+
+// NamesAsCode makes code of a name such as @types/node, which only so stays itself in a brief.
+func NamesAsCode(line string) string {
+	return outsideCode(line, func(prose string) string { return patterns().name.ReplaceAllString(prose, "$1`$2`") })
+}
+
+// outsideCode edits a line while a zero byte stands for each piece of code. Emphasis and
+// links may enclose code, so that is set aside and not passed over.
+func outsideCode(line string, edit func(prose string) string) string {
 	var code []string
 	spans, _ := text.CodeSpans(line)
-	for i := len(spans) - 1; i >= 0; i-- {
-		code, line = append(code, line[spans[i][0]:spans[i][1]]), line[:spans[i][0]]+"\x00"+line[spans[i][1]:]
+	for _, span := range slices.Backward(spans) {
+		code, line = append(code, line[span[0]:span[1]]), line[:span[0]]+"\x00"+line[span[1]:]
 	}
-	line = p.link.ReplaceAllStringFunc(line, func(link string) string {
-		if words, address, _ := strings.Cut(link[1:], "]("); !strings.Contains(address, "\x00") {
-			return words
-		}
-		return link
-	})
-	line = p.name.ReplaceAllString(p.bold.ReplaceAllString(line, "$1$2"), "$1`$2`")
-	for i := len(code) - 1; i >= 0; i-- {
-		line = strings.Replace(line, "\x00", code[i], 1)
+	line = edit(line)
+	for _, piece := range slices.Backward(code) {
+		line = strings.Replace(line, "\x00", piece, 1)
 	}
 	return line
 }
