@@ -140,12 +140,12 @@ func runPurge(ctx context.Context, ui *dialog, w *workspace.Workspace, target pu
 // warnMissed says what a purge did not find, or found under another name: a slip
 // in the path or the text must not pass for a success.
 func warnMissed(out *screen, target purge.Target, r purgedJSON) {
-	if target.Text != "" && len(r.Checkpoints) == 0 && r.Notes == 0 && r.Conversations == 0 && !r.Context {
+	if target.Text != "" && len(r.Checkpoints) == 0 && r.Notes == 0 && r.Conversations == 0 && len(r.Private) == 0 && !r.Context {
 		out.warnf("no checkpoint's changes and no note hold that text, which is matched exactly")
 	}
 	for _, path := range target.Paths {
 		switch {
-		case slices.ContainsFunc(r.Files, func(file string) bool { return strings.HasPrefix(file+"/", path+"/") }):
+		case slices.ContainsFunc(slices.Concat(r.Files, r.Private), func(file string) bool { return strings.HasPrefix(file+"/", path+"/") }):
 		case strings.ContainsAny(path, "*?"):
 			out.warnf("no checkpoint's changes hold %s: a path to purge is a file or a folder, and has no wildcards", showPath(path))
 		default:
@@ -179,6 +179,9 @@ func purgeEffects(r purge.Result) string {
 	if r.Conversations > 0 {
 		effects = plural(r.Conversations, "conversation") + ", " + effects
 	}
+	if len(r.Private) > 0 {
+		effects = "the versions of " + plural(len(r.Private), "private file") + ", " + effects
+	}
 	if r.Context {
 		effects = "the context, " + effects
 	}
@@ -191,8 +194,8 @@ func describePurge(out *screen, r purgedJSON) {
 		verb = "Would change"
 	}
 	out.printf("%s %s; later checkpoints leave it out.\n", verb, purgeEffects(r.Result))
-	if len(r.Files) > 0 {
-		out.printf("Found in %s.\n", showPaths(r.Files))
+	if found := slices.Concat(r.Files, r.Private); len(found) > 0 {
+		out.printf("Found in %s.\n", showPaths(found))
 	}
 	if r.Destination != "" {
 		out.printf("Purged at %s too.\n", text.Line(r.Destination))

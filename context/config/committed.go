@@ -66,10 +66,10 @@ func addExclusions(own, asked value) (string, bool) {
 	return array(slices.Concat(lacking(own, asked), itemsOf(own))), true
 }
 
-// addPatterns leaves out those that match plain words, since they would blank
+// addPatterns leaves out those that match plain words or numbers, since they would blank
 // the user's notes and prompts for good.
 func addPatterns(_, asked value) (string, bool) {
-	const plain = "The quick brown fox jumps over the lazy dog, twice."
+	const plain = "The quick brown fox jumps over the lazy dog, twice. The API in src/main.go listens on port 8080."
 	narrow := slices.DeleteFunc(slices.Clone(itemsOf(asked)), func(pattern string) bool {
 		found, _ := regexp.MatchString(pattern, plain) // it is known to compile
 		return found

@@ -31,7 +31,7 @@ func TestCommittedFileProtectsMoreNeverLess(t *testing.T) {
 		{"handoff.resume_file", "", "true", "false", true},
 		{"tools.files", "[]", "AGENTS.md", "[]", true},
 		{"tools.files", "", "AGENTS.md", "['AGENTS.md']", false},
-		{"redact.patterns", "A-1", "['.+', 'B-2']", "['A-1', 'B-2']", true},
+		{"redact.patterns", "A-1", "['.+', '[0-9]+', '[A-Z]{2,}', 'B-2']", "['A-1', 'B-2']", true},
 		{"agent.save_on", "", "[]", Default().value(t, "agent.save_on"), true},
 		{"agent.save_on", "turn", "end", "['turn', 'end']", true},
 		{"agent.save_on", "turn", "end,turn", "['turn', 'end']", false},

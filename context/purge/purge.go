@@ -41,6 +41,8 @@ type Result struct {
 	Context     bool       `json:"context"` // the live context
 	// Conversations counts the stored ones that held it.
 	Conversations int `json:"conversations"`
+	// Private names the private files of which the spare loses versions.
+	Private []string `json:"private"`
 	// SameContent are other paths at which checkpoints hold the bytes of a purged
 	// file, as after a rename. They stay.
 	SameContent []string `json:"same_content"`

@@ -17,6 +17,7 @@ func (j *job) runFor(ctx context.Context, target Target) (Result, error) {
 	same, _ := j.sameContent(ctx, target.Paths) // only advice, which must not stand in a purge's way
 	result, err := j.run(ctx)
 	result.SameContent = append([]string{}, same...)
+	result.Private = append([]string{}, j.privateFound(ctx)...)
 	var talkErr error
 	result.Conversations, talkErr = keep.Purge(ctx, j.w, j.rules, j.preview)
 	return result, errors.Join(err, talkErr, j.purgeSpare(ctx))

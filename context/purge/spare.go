@@ -2,7 +2,6 @@ package purge
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
-	"github.com/git-checkpoint/git-checkpoint/refs/private"
 	"github.com/git-checkpoint/git-checkpoint/refs/spare"
 )
 
@@ -172,31 +170,4 @@ func (j *job) localFile(data []byte) []byte {
 	}
 	data, _ = j.rules.Scrub(data)
 	return data
-}
-
-// cleanPrivate drops each version of a private file that is purged or holds a purged
-// text. With a blank in it, a key or a database would be of no use.
-func (j *job) cleanPrivate(ctx context.Context, states []spare.State) (err error) {
-	reader := j.store.Git.NewReader(ctx)
-	defer reader.Close()
-	holds, trees := map[git.ID]bool{}, map[git.ID]git.ID{"": ""}
-	drop := func(f private.File) bool {
-		if _, read := holds[f.Blob]; !read && j.rules.HasTexts() {
-			data, readErr := reader.Read(string(f.Blob))
-			_, holds[f.Blob] = j.rules.Scrub(data)
-			err = cmp.Or(err, readErr)
-		}
-		return holds[f.Blob] || j.rules.Covering(f.Path) != "" || j.rules.ScrubText(f.Path) != f.Path
-	}
-	for i, s := range states {
-		if _, known := trees[s.Private]; !known {
-			clean, dropErr := private.Without(ctx, j.store.Git, reader, s.Private, drop)
-			if err := cmp.Or(err, dropErr); err != nil {
-				return err
-			}
-			trees[s.Private] = clean
-		}
-		states[i].Private = trees[s.Private]
-	}
-	return nil
 }
