@@ -23,6 +23,9 @@ var pushCmd = command{
 that you have ignored since, stays here and is named; the rest of the work goes.
 An encrypted destination gets the secrets too.
 
+--allow <path> sends no key that the file has lost since an earlier checkpoint.
+Push names such a key as <id>:<path>, which --allow takes too.
+
 With --all, from anywhere, it saves every worktree of every project, sends
 each project, and names what still exists only here.
 
@@ -139,14 +142,15 @@ func allowFlag(fs *pflag.FlagSet) *[]string {
 }
 
 // allowedFindings turns the values of --allow into the names of findings: paths from the
-// top of the worktree, the ids of commits and our notes refs.
+// top of the worktree, the ids of commits, <id>:<path> and our notes refs.
 func allowedFindings(ctx context.Context, e *env, args []string) ([]string, error) {
 	names, err := e.paths(ctx, args)
 	if err != nil {
 		return nil, err
 	}
 	for i, arg := range args {
-		if !disk.Exists(arg) && (strings.Trim(arg, "0123456789abcdef") == "" || arg == refs.ContextNotes || arg == refs.LedgerNotes) {
+		id, _, _ := strings.Cut(arg, ":")
+		if !disk.Exists(arg) && (strings.Trim(id, "0123456789abcdef") == "" || arg == refs.ContextNotes || arg == refs.LedgerNotes) {
 			names[i] = arg
 		}
 	}

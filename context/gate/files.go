@@ -21,10 +21,11 @@ type removal struct {
 // review gathers the findings in one commit or checkpoint.
 type review struct {
 	*Gate
-	commit   git.ID // that is being read; "" for a checkpoint's own files
-	findings []Finding
-	removals map[scrub.Version]removal
-	raised   bool // there was a finding, if only one that is allowed
+	commit     git.ID // that is being read; "" for a checkpoint's own files
+	checkpoint git.ID // if it is one that is being read
+	findings   []Finding
+	removals   map[scrub.Version]removal
+	raised     bool // there was a finding, if only one that is allowed
 }
 
 // raise reports whether a finding stands, and if so notes it.
@@ -32,7 +33,7 @@ func (r *review) raise(f Finding) bool {
 	if f.Commit, r.raised = r.commit, true; f.Path != "" {
 		f.Path = r.prefix + f.Path
 	}
-	if r.allowances.cover(f) {
+	if r.allowances.cover(f, r.checkpoint) {
 		return false
 	}
 	r.findings = append(r.findings, f)

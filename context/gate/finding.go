@@ -41,6 +41,7 @@ type Finding struct {
 	Rule   string `json:"rule,omitempty"`
 
 	fingerprint string
+	version     git.ID // the commit or checkpoint that holds it, if its path was no yes for it
 }
 
 // Name is what allows the finding: its path, or else its commit.
@@ -50,6 +51,8 @@ func (f Finding) Name() string { return cmp.Or(f.Path, f.Commit.Short()) }
 func (f Finding) Argument(repo *git.Repo) string {
 	if f.Path == "" || f.Kind == InText {
 		return f.Name()
+	} else if f.version != "" {
+		return text.Argument(f.version.Short() + ":" + f.Path)
 	}
 	path, err := filepath.Rel(repo.Path(repo.Prefix), repo.Path(f.Path))
 	if err != nil {
@@ -68,6 +71,8 @@ func (f Finding) String() string {
 		what = "the message of " + f.Commit.Short()
 	case f.Commit != "":
 		what += " in the unpushed commit " + f.Commit.Short()
+	case f.version != "":
+		what += " in checkpoint " + f.version.Short()
 	}
 	switch f.Kind {
 	case Secret:
@@ -91,7 +96,8 @@ func (f Finding) String() string {
 // Distinct returns the findings in order, each once.
 func Distinct(findings []Finding) []Finding {
 	compare := func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Commit, b.Commit), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Rule, b.Rule))
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Commit, b.Commit), cmp.Compare(a.version, b.version),
+			cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Rule, b.Rule))
 	}
 	return slices.CompactFunc(slices.SortedFunc(slices.Values(findings), compare), func(a, b Finding) bool { return compare(a, b) == 0 })
 }

@@ -31,7 +31,9 @@ type Exit struct {
 	// for a way that is taken once.
 	Destination string
 	Encrypted   bool     // so only files that are or were ignored stay here
-	Allow       []string // the findings to let go, by their Name or a folder above it
+	Allow       []string // the findings to let go: by their Name, a folder above it, or as <id>:<path>
+	// Present, if set, is all that leaves, and stands in for the worktree's files.
+	Present refs.Checkpoint
 }
 
 // Gate judges for one way out. It is not safe for concurrent use.
@@ -84,6 +86,12 @@ func Open(ctx context.Context, w *workspace.Workspace, exit Exit) (*Gate, error)
 	g.ruled = sync.OnceValue(func() private.Ruled { return private.ReadRuled(store) })
 	g.stillIgnored = sync.OnceValues(func() (map[string]bool, error) { return g.ruled().Ignored(ctx, store.Git) })
 	g.keptLocal = sync.OnceValues(g.readKeptLocal)
+	if len(exit.Allow) > 0 {
+		if err := g.takeAllowed(w); err != nil {
+			g.reader.Close()
+			return nil, err
+		}
+	}
 	return g, nil
 }
 
@@ -118,7 +126,7 @@ func Check(ctx context.Context, w *workspace.Workspace, exit Exit, leaving Leavi
 	}
 	for _, v := range verdicts {
 		findings = append(findings, v.Findings...)
-		if f := (Finding{Kind: InText, Commit: v.Checkpoint.ID}); v.reworded && !g.allowances.cover(f) {
+		if f := (Finding{Kind: InText, Commit: v.Checkpoint.ID}); v.reworded && !g.allowances.cover(f, "") {
 			findings = append(findings, f)
 		}
 	}
@@ -132,11 +140,11 @@ func Check(ctx context.Context, w *workspace.Workspace, exit Exit, leaving Leavi
 		if err != nil {
 			return nil, err
 		}
-		if f := (Finding{Kind: InText, Path: ref.Name}); changed && !g.allowances.cover(f) {
+		if f := (Finding{Kind: InText, Path: ref.Name}); changed && !g.allowances.cover(f, "") {
 			findings = append(findings, f)
 		}
 	}
-	return Distinct(findings), nil
+	return g.Remaining(findings), nil
 }
 
 // Stamp changes whenever the verdict could change on checkpoints that had these

@@ -64,7 +64,7 @@ func (g *Gate) Judge(checkpoints []refs.Checkpoint) ([]Verdict, error) {
 }
 
 func (g *Gate) judge(cp refs.Checkpoint, past history) (Verdict, error) {
-	v := Verdict{Checkpoint: cp, cleared: cp, review: review{Gate: g, findings: past.findings(cp.Base)}}
+	v := Verdict{Checkpoint: cp, cleared: cp, review: review{Gate: g, checkpoint: cp.ID, findings: past.findings(cp.Base)}}
 	s := &v.cleared
 	if past.holds(cp.Base) { // what the commits held is now staged
 		staged, err := g.reader.Info(string(cp.Staged()) + "^{tree}")

@@ -79,7 +79,7 @@ func passGate(ctx context.Context, w *workspace.Workspace, cp refs.Checkpoint, a
 			return err
 		}
 	}
-	findings, err := gate.Check(ctx, w, gate.Exit{Allow: allow}, gate.Leaving{Checkpoints: []refs.Checkpoint{cp}})
+	findings, err := gate.Check(ctx, w, gate.Exit{Allow: allow, Present: cp}, gate.Leaving{Checkpoints: []refs.Checkpoint{cp}})
 	return cmp.Or(err, gate.Refusal(store.Git, findings))
 }
 

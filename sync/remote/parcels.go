@@ -93,7 +93,7 @@ func (l *link) load(ctx context.Context, takenOver []wire.Peer) (c cargo, err er
 	if c, err = l.pack(ctx); err != nil {
 		return c, fmt.Errorf("cannot gather the branches and stashes: %w", err)
 	}
-	l.report.Findings = append([]gate.Finding{}, gate.Distinct(slices.Concat(l.report.Findings, c.Findings))...)
+	l.report.Findings = append([]gate.Finding{}, l.gate.Remaining(slices.Concat(l.report.Findings, c.Findings))...)
 	if len(c.Held) > 0 {
 		l.warnf("these stay on this machine: %s", text.Shorten(text.Line(strings.Join(c.Held, ", ")), 300))
 	}
