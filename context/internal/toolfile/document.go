@@ -23,7 +23,7 @@ const (
 
 // document is a tool file, taken apart around our block.
 type document struct {
-	before, after string
+	before, after string // the user's text; what they typed in the block comes first in after
 	body          string // between the markers, with LF line endings
 	marked        bool
 	newline       string
@@ -66,7 +66,8 @@ func parse(data []byte) (document, error) {
 		if i+1 < len(found) {
 			stop = found[i+1].from
 		}
-		d.after += content[found[i].to:stop]
+		typed := typedIn(strings.ReplaceAll(content[found[i-1].to:found[i].from], d.newline, "\n"))
+		d.after += strings.ReplaceAll(typed, "\n", d.newline) + content[found[i].to:stop]
 	}
 	return d, nil
 }

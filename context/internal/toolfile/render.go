@@ -25,8 +25,9 @@ lines marked (detected) are guesses.
 		"See everything with `git checkpoint context show` and `git checkpoint note list`, or ask `git checkpoint search <words>`.\n"
 	leftOut = "\n%d more are stored than fit here.\n"
 
-	// What is not an item: the above, the markers and a pointer, all with CRLF.
-	frame = len(opening) + len(closing) + len(leftOut) + len(start) + len(end) + len(formatOff) + len(formatOn) + len(seeAlso) + len(longestHidden) + 60
+	// What is not an item: the above, the markers, a pointer and their checksums, all with CRLF.
+	frame = len(opening) + len(closing) + len(leftOut) + len(start) + len(end) + len(formatOff) + len(formatOn) + len(seeAlso) + len(longestHidden) + 60 +
+		len(sumsStart) + len(sumsEnd) + 10*sumSize
 )
 
 // Block is the text between the markers.
@@ -61,9 +62,9 @@ func Render(c *memory.Context, task string, threshold float64) Block {
 		}
 		it := s.items[len(s.lines)]
 		line := it.format(s.width)
-		cost := len(line) + len("\r\n")
+		cost := len(line) + len("\r\n") + sumSize
 		if len(s.lines) == 0 {
-			cost += len("\r\n### \r\n") + len(s.title)
+			cost += len("\r\n### \r\n") + len(s.title) + sumSize
 		}
 		if cost > room {
 			return false

@@ -41,6 +41,26 @@ func TestSeveralBlocksBecomeOne(t *testing.T) {
 	}
 }
 
+func TestOnlyTypedLinesOutlastTheBlock(t *testing.T) {
+	body := withSums(Verbatim("### Todos\n- [ ] Buy Acme soon\n- !!!\n"))
+	for _, c := range [][3]string{ // what is replaced, by what, and what is then the user's
+		{"soon\n", "soon\n- mine\n\n```\ncode\n```\n", "- mine\n\n```\ncode\n```\n"},
+		{"### Todos\n", "### Todos\n### Todos\n", "### Todos\n"},
+		{"soon", "never", "- [ ] Buy Acme never\n"},
+		{"- [ ] Buy Acme soon\n", "\n* [x] Buy\n  Acme soon  \n", ""},
+		{"- [ ] Buy Acme soon\n", "", ""},
+		{body, "<<<<<<< ours\n" + body + "=======\n" + withSums("- theirs\n") + ">>>>>>> theirs\n", ""},
+		{body, body + "last\n", "last\n"},
+	} {
+		for _, newline := range []string{"\n", "\r\n"} {
+			d, err := parse(document{marked: true, newline: newline}.with(strings.Replace(body, c[0], c[1], 1)))
+			if want := strings.ReplaceAll(c[2], "\n", newline); err != nil || string(d.without()) != want || d.generated("") != (want == "") {
+				t.Errorf("%q for %q: got %q (%v)", c[1], c[0], d.without(), err)
+			}
+		}
+	}
+}
+
 func TestDamagedFilesAreRefused(t *testing.T) {
 	for content, want := range map[string]string{
 		"a\n" + start + "\nb\n":                "line 2 has no end marker",
@@ -69,7 +89,7 @@ func TestBlockIsBoundedAndStaysText(t *testing.T) {
 		}
 		c.Todos = append(c.Todos, memory.Todo{Item: memory.Item{Text: "NOW"}, Status: memory.Doing})
 		body := Render(c, "", 0.65).Text
-		file := document{marked: true, newline: "\r\n"}.with(Verbatim(seeAlso + longestHidden + ".\n\n" + body))
+		file := document{marked: true, newline: "\r\n"}.with(withSums(Verbatim(seeAlso + longestHidden + ".\n\n" + body)))
 		if len(file) >= MaxBlock || strings.Contains(body, "@") || strings.Contains(body, "\x1b") || len(markers(string(file))) != 2 {
 			t.Fatalf("%d bytes:\n%s", len(file), file)
 		}

@@ -170,7 +170,7 @@ func (w *writer) put(ctx context.Context, t *target) {
 		w.refuse(t.path, err)
 		return
 	}
-	w.store(t, doc.with(Verbatim(body)), done)
+	w.store(t, doc.with(withSums(Verbatim(body))), done)
 }
 
 func (w *writer) clear(t *target) {
