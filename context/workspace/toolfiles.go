@@ -41,8 +41,20 @@ func (w *Workspace) RemoveToolFiles(ctx context.Context) ([]ToolFile, error) {
 // ToolFilePaths returns every path at which a tool file may be.
 func ToolFilePaths() []string { return toolfile.Paths() }
 
-// BlockOf returns the text of our block in a file's content, or "".
-func BlockOf(content []byte) string { return toolfile.BlockOf(content) }
+// BlockIn returns the text of our block in the content of a file at path, or "". Outside
+// the tool files, a mention of the markers or an example of a block is none.
+func (w *Workspace) BlockIn(path string, content []byte) string {
+	if slices.Contains(toolfile.Paths(), path) && toolfile.HasBlock(content) {
+		return toolfile.BlockOf(content)
+	}
+	return toolfile.CopiedBlock(content, func() string {
+		c, err := w.contextFile().Load()
+		if err != nil {
+			return "" // the markers alone decide
+		}
+		return w.block(c).Text
+	})
+}
 
 // Travels says how a file that we hide from git would still be published, as in a
 // package. It is "" if it would not be, or if the context is meant to be shared.

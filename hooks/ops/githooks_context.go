@@ -1,8 +1,11 @@
 package ops
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,7 +24,7 @@ func refuseContext(ctx context.Context, w *workspace.Workspace, pushed git.Span)
 	if w.Config().Tools.Shared || len(pushed.Tips) == 0 {
 		return nil
 	}
-	found, err := pushedContext(ctx, w.Repo(), pushed)
+	found, err := pushedContext(ctx, w, pushed)
 	if err != nil || len(found) == 0 {
 		return err
 	}
@@ -32,22 +35,62 @@ func refuseContext(ctx context.Context, w *workspace.Workspace, pushed git.Span)
 }
 
 // pushedContext returns the versions of files whose context their parents lack.
-func pushedContext(ctx context.Context, repo *git.Repo, pushed git.Span) ([]newVersion, error) {
-	versions, err := newVersions(ctx, repo, pushed, append(workspace.ToolFilePaths(), conversation.ResumeFile))
+func pushedContext(ctx context.Context, w *workspace.Workspace, pushed git.Span) ([]newVersion, error) {
+	versions, err := suspectVersions(ctx, w, pushed)
 	if err != nil {
 		return nil, err
 	}
-	blobs := lists.FlatMap(versions, func(v newVersion) []git.ID { return append([]git.ID{v.Blob}, v.Before...) })
+	paths := map[git.ID][]string{}
+	for _, v := range versions {
+		for _, id := range append([]git.ID{v.Blob}, v.Before...) {
+			paths[id] = append(paths[id], v.Path)
+		}
+	}
 	private := map[git.ID]string{}
-	err = repo.ReadBlobs(ctx, lists.Sorted(blobs), func(id git.ID, data []byte) error {
-		if private[id] = workspace.BlockOf(data); conversation.HoldsBrief(data) {
-			private[id] = string(id)
+	err = w.Repo().ReadBlobs(ctx, slices.Sorted(maps.Keys(paths)), func(id git.ID, data []byte) error {
+		for _, path := range lists.Sorted(paths[id]) {
+			private[id] = cmp.Or(private[id], contextIn(w, path, data))
 		}
 		return nil
 	})
 	return slices.DeleteFunc(versions, func(v newVersion) bool {
 		return private[v.Blob] == "" || slices.ContainsFunc(v.Before, func(old git.ID) bool { return private[old] == private[v.Blob] })
 	}), err
+}
+
+// suspectVersions returns the new versions that may hold the context. Only a push
+// that has one, or a very long history, is looked at commit by commit.
+func suspectVersions(ctx context.Context, w *workspace.Workspace, pushed git.Span) ([]newVersion, error) {
+	names, whole, err := newObjects(ctx, w.Repo(), pushed)
+	if err != nil {
+		return nil, err
+	}
+	suspects, paths := map[git.ID]bool{}, usualPaths()
+	err = w.Repo().ReadBlobs(ctx, slices.Sorted(maps.Keys(names)), func(id git.ID, data []byte) error {
+		if contextIn(w, names[id], data) != "" {
+			suspects[id], paths = true, append(paths, names[id])
+		}
+		return nil
+	})
+	switch {
+	case err != nil || whole && len(suspects) == 0:
+		return nil, err
+	case !whole:
+		return newVersions(ctx, w.Repo(), pushed, lists.Sorted(paths))
+	}
+	versions, err := newVersions(ctx, w.Repo(), pushed, nil) // a blob may have several names
+	return slices.DeleteFunc(versions, func(v newVersion) bool { return !suspects[v.Blob] }), err
+}
+
+func usualPaths() []string { return append(workspace.ToolFilePaths(), conversation.ResumeFile) }
+
+// contextIn returns what a file holds of our block or of a brief, or "". Elsewhere than
+// in our own files a brief counts only if it is a copy of RESUME.md, which opens with a comment.
+func contextIn(w *workspace.Workspace, path string, data []byte) string {
+	if (bytes.HasPrefix(data, []byte("<!--")) || slices.Contains(usualPaths(), path)) && conversation.HoldsBrief(data) {
+		return string(data)
+	}
+	return w.BlockIn(path, data)
 }
 
 // refuseFindings stops refs of ours that are pushed by hand to the destination,

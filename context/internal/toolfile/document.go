@@ -152,3 +152,29 @@ func BlockOf(data []byte) string {
 	}
 	return text.Line(content)
 }
+
+// CopiedBlock is BlockOf for a file that may only speak of the block. Its markers count
+// if they hold our own opening. A quoted block, or one without them, counts for the
+// items that it shares with the present one.
+func CopiedBlock(data []byte, present func() string) string {
+	if !bytes.Contains(data, []byte(keptBy)) && !text.MarkOf(data).IsUTF16() {
+		return ""
+	}
+	content := text.Decode(data)
+	if !strings.Contains(content, keptBy) {
+		return ""
+	}
+	found := append(markers(content), marker{from: len(content)})
+	for i, m := range found {
+		if m.opens && strings.Contains(content[m.to:found[i+1].from], keptBy) {
+			return BlockOf(data)
+		}
+	}
+	var shared string
+	for line := range strings.Lines(present()) {
+		if strings.HasPrefix(line, "- ") && strings.Contains(content, line) {
+			shared += line
+		}
+	}
+	return shared
+}

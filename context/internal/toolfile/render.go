@@ -15,11 +15,8 @@ import (
 const MaxBlock = 6000
 
 const (
-	opening = `## Project context
-
-Kept by git checkpoint, which rewrites this block. It is a record of the work so far;
-lines marked (detected) are guesses.
-`
+	keptBy  = "Kept by git checkpoint, which rewrites this block."
+	opening = "## Project context\n\n" + keptBy + " It is a record of the work so far;\nlines marked (detected) are guesses.\n"
 	closing = "\nRecord what you learn as you go: `git checkpoint context add-decision \"<what>\" --why \"<why>\"`,\n" +
 		"`context set-focus`, `context add-todo`, `context done-todo <id>` and `git checkpoint note add`.\n" +
 		"See everything with `git checkpoint context show` and `git checkpoint note list`, or ask `git checkpoint search <words>`.\n"
