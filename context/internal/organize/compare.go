@@ -24,7 +24,6 @@ type note struct {
 	words   []string // without stop words, negations and endings
 	set     []string // words, sorted and each once
 	negated bool
-	rejects string  // the word after "instead of" or the like
 	earlier []*note // older notes that share a rare word
 }
 
@@ -40,21 +39,8 @@ func read(n *memory.Note) *note {
 			read.words = append(read.words, text.Stem(word))
 		}
 	}
-	read.set, read.rejects = slices.Compact(slices.Sorted(slices.Values(read.words))), rejected(read.all)
+	read.set = slices.Compact(slices.Sorted(slices.Values(read.words)))
 	return read
-}
-
-func rejected(all []string) string {
-	for i := 2; i < len(all); i++ {
-		switch before := all[i-2]; {
-		case all[i-1] == "of" && before == "instead", all[i-1] == "than" && before == "rather",
-			all[i-1] == "from" && among(" switched moved migrated changed ", before):
-			if at := slices.IndexFunc(all[i:], func(w string) bool { return !text.IsStopWord(w) }); at >= 0 {
-				return text.Stem(all[i+at])
-			}
-		}
-	}
-	return ""
 }
 
 // findNeighbours bounds the pairs that are compared, however many notes there are.
@@ -98,7 +84,7 @@ func shared(a, b *note) (count int) {
 	return count
 }
 
-func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
+func isNumber(word string) bool { return strings.IndexFunc(word, unicode.IsDigit) == 0 }
 
 func related(a, b *note) bool {
 	if slices.ContainsFunc(a.Files, func(path string) bool { return slices.Contains(b.Files, path) }) {
@@ -110,10 +96,11 @@ func related(a, b *note) bool {
 
 // replaces reports whether a later note says that an earlier one no longer holds.
 func replaces(later, earlier *note) bool {
-	if named := slices.Index(later.all, earlier.ID); named > 0 {
-		return among(" replaces supersedes corrects ", later.all[named-1])
-	}
-	switch {
+	switch named := slices.Index(later.all, earlier.ID); {
+	case strings.HasSuffix(later.wording, "?"):
+		return false
+	case named > 0:
+		return among(" replaces supersedes corrects ", later.all[named-1]) && (named == 1 || !among(negations, later.all[named-2]))
 	case len(earlier.words) == 0 || len(earlier.all) < 2:
 		return false
 	case slices.Equal(later.words, earlier.words):
@@ -131,32 +118,28 @@ func (n *note) affirmed() []string {
 	})
 }
 
-// setsAnew knows "the timeout is 30s" after "the timeout is 5s", and "the cache
-// is now on disk" after "the cache is in memory".
+// setsAnew knows "the timeout is 30s" after "the timeout is 5s": all but a number is
+// equal. Only "the" and "is" show that there is a single such thing.
 func setsAnew(later, earlier *note) bool {
-	was, now, same := strings.Fields(earlier.wording), strings.Fields(later.wording), 0
-	for same < min(len(was), len(now)) && was[same] == now[same] {
-		same++
-	}
-	if same < 2 || same == len(was) || same == len(now) || !among(" is are ", was[same-1]) {
-		return false
-	}
-	if was, now = was[same:], now[same:]; now[0] == "now" {
-		now = now[1:]
-		if len(now) > 0 && now[0] == was[0] && among(" in on at under ", was[0]) {
-			return !slices.Equal(was, now)
-		}
-	}
-	return len(now) > 0 && hasDigit(was[0]) && hasDigit(now[0]) && was[0] != now[0] && slices.Equal(was[1:], now[1:])
+	was, now := strings.Fields(earlier.wording), strings.Fields(strings.Replace(later.wording, " is now ", " is ", 1))
+	at := slices.Index(was, "is") + 1
+	return earlier.all[0] == "the" && later.all[0] == "the" && at > 1 && at < len(was) && len(now) == len(was) &&
+		isNumber(was[at]) && isNumber(now[at]) && was[at] != now[at] && slices.Equal(was[:at], now[:at]) && slices.Equal(was[at+1:], now[at+1:])
 }
 
-// choosesAnew knows "use Postgres instead of SQLite for storage", and "switched
-// from SQLite to Postgres for storage", after "use SQLite for storage": the later
-// note rejects a word of the earlier, and has all its other words. Stop words count
-// here, since "before" is not "after".
+// choosesAnew knows "use Postgres instead of SQLite for storage", and "switched from
+// SQLite to Postgres for storage", after "use SQLite for storage". The later note must
+// be the earlier with one word exchanged: any more could be a doubt or an exception.
 func choosesAnew(later, earlier *note) bool {
-	return later.rejects != "" && later.rejects != earlier.rejects && slices.Contains(earlier.words, later.rejects) &&
-		!slices.ContainsFunc(earlier.all, func(w string) bool {
-			return !among(" we use using a the ", w) && !slices.Contains(later.all, w) && !slices.Contains(later.words, text.Stem(w))
-		})
+	was, now := strings.Fields(earlier.wording), strings.Fields(strings.Replace(later.wording, " rather than ", " instead of ", 1))
+	if len(now) >= 5 && now[0] == "switched" && now[1] == "from" && now[3] == "to" {
+		return now[2] != now[4] && slices.Equal(was, slices.Concat([]string{"use", now[2]}, now[5:]))
+	}
+	at := slices.Index(now, "instead")
+	if at < 2 || len(now) != len(was)+3 || at+2 >= len(now) || now[at+1] != "of" {
+		return false
+	}
+	rejected, now := now[at+2], slices.Concat(now[:at], now[at+3:])
+	place := slices.Index(was, rejected)
+	return place > 0 && now[place] != rejected && slices.Equal(was[:place], now[:place]) && slices.Equal(was[place+1:], now[place+1:])
 }
