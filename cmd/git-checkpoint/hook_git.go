@@ -44,10 +44,12 @@ var postCheckoutCmd = command{
 	noJSON:   true,
 	effect:   ops.Reads,
 	bind: noFlags(func(ctx context.Context, e *env, args []string) error {
-		if len(args) == 0 || !ops.IsNewWorktree(args[0]) {
+		// Git runs hooks at the top of the worktree. The follow-up moves a context that is exposed.
+		fresh := len(args) > 0 && ops.IsNewWorktree(args[0])
+		if !fresh && !workspace.Exposed(".") {
 			return nil
 		}
-		if w := hookWorkspace(ctx, e); w != nil {
+		if w := hookWorkspace(ctx, e); w != nil && fresh {
 			hookFailed(e.screen, ops.PostCheckout(ctx, w))
 		}
 		return nil

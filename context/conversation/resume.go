@@ -22,13 +22,10 @@ import (
 // ResumeFile holds the brief for agents without hooks.
 const ResumeFile = brief.KeptFile
 
-// resumePointer stands in for the brief where the file could be published.
-const resumePointer = brief.KeptMark + "\n\nRun `git checkpoint handoff` to read where the work stands.\n"
-
 // HoldsBrief reports whether a file's content is a brief that we wrote.
 func HoldsBrief(data []byte) bool {
 	content := strings.ReplaceAll(text.Decode(data), "\r\n", "\n")
-	return strings.HasPrefix(content, brief.KeptMark) && content != resumePointer || brief.Is(content)
+	return strings.HasPrefix(content, brief.KeptMark) && content != brief.KeptPointer || brief.Is(content)
 }
 
 // UpdateResumeFile keeps the brief in RESUME.md, hidden from git, for an agent
@@ -57,7 +54,7 @@ func UpdateResumeFile(ctx context.Context, w *workspace.Workspace) error {
 		return errors.Join(hide.Remove(ctx, repo, ResumeFile), advice.With(errors.New("left 'RESUME.md' alone: it is tracked, or your own"),
 			"move it away, or run 'git checkpoint config handoff.resume_file false'"))
 	}
-	content := resumePointer
+	content := brief.KeptPointer
 	if w.Travels(ResumeFile) == "" {
 		b, err := w.Handoff(ctx, workspace.HandoffOptions{For: "agent"})
 		if err != nil {

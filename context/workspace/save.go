@@ -108,7 +108,7 @@ func (w *Workspace) storable(call refs.Call) refs.Call {
 // draft gathers what a checkpoint holds besides files. A context that cannot be
 // read must not keep the files from being saved.
 func (w *Workspace) draft(ctx context.Context, kind refs.Kind, message string) refs.Draft {
-	w.revealToolFiles(ctx)
+	w.RevealToolFiles(ctx)
 	note, err := w.contextFile().Bytes() // unparsed, so that neither its size nor a fault in it holds up a save
 	w.warn(err)
 	if len(note) == 0 {
@@ -140,7 +140,7 @@ func (w *Workspace) Look(ctx context.Context) (capture.Taken, error) {
 	if err != nil {
 		return capture.Taken{}, err
 	}
-	w.revealToolFiles(ctx)
+	w.RevealToolFiles(ctx)
 	return capture.Look(ctx, w.store, saving)
 }
 

@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/context/internal/brief"
@@ -12,6 +13,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/hide"
 	"github.com/git-checkpoint/git-checkpoint/refs/registry"
+	"github.com/git-checkpoint/git-checkpoint/refs/state"
 )
 
 // ToolFile is what happened to one of the files that AI tools read. Its State is
@@ -62,7 +64,11 @@ func (w *Workspace) Travels(path string) string {
 	if w.config.Tools.Shared {
 		return ""
 	}
-	return toolfile.Travels(w.Root(), path)
+	how := toolfile.Travels(w.Root(), path)
+	if how == "" && path == brief.KeptFile {
+		return toolfile.PackagedOnBranch(w.store.Git)
+	}
+	return how
 }
 
 func (w *Workspace) block(c *memory.Context) toolfile.Block {
@@ -119,9 +125,9 @@ func (w *Workspace) writeToolFiles(ctx context.Context) {
 	}))
 }
 
-// revealToolFiles lets a capture see a file of ours that the user has written in,
+// RevealToolFiles lets a capture see a file of ours that the user has written in,
 // and moves the block out of any file that has come to be able to travel.
-func (w *Workspace) revealToolFiles(ctx context.Context) {
+func (w *Workspace) RevealToolFiles(ctx context.Context) {
 	moved, err := toolfile.Withdraw(ctx, w.store.Git, toolfile.Options(w.config.Tools))
 	if w.warn(err); moved {
 		w.warn(w.contextFile().Hold(ctx, func(c *memory.Context) error {
@@ -132,6 +138,17 @@ func (w *Workspace) revealToolFiles(ctx context.Context) {
 	}
 	w.warn(revealAgentFiles(ctx, w.store.Git))
 	w.warn(w.revealBriefs(ctx))
+}
+
+// Exposed reports whether a packer would ship context that we have written into the
+// worktree at root. It starts no git, and does not know of tools.shared.
+func Exposed(root string) bool {
+	briefs, _ := disk.ReadJSON[[]string](state.Briefs.In(state.Dir(git.DirOf(root)))) // most worktrees have none
+	kept, _ := disk.ReadRegular(filepath.Join(root, brief.KeptFile), 2*int64(brief.Limit(maxBudget)))
+	if bytes.HasPrefix(kept, []byte(brief.KeptMark)) && string(kept) != brief.KeptPointer {
+		briefs = append(briefs, brief.KeptFile)
+	}
+	return toolfile.Exposed(root, briefs...)
 }
 
 // isGenerated reports whether a file is wholly ours, and can be written afresh.

@@ -31,7 +31,10 @@ func (op *Operation) followUp(ctx context.Context, failed bool) (err error) {
 	if op.effect >= Reads {
 		rearm(ctx, op.Workspace)
 		TakeUpSync(op.Workspace)
-		return nil
+		if op.salvaged {
+			return nil
+		}
+		return keepOutOfPackages(ctx, op.Workspace)
 	}
 	w, repo := op.Workspace, op.Repo()
 	// A failure may have left no repository, or been the refusal of the home folder.
@@ -55,7 +58,7 @@ func (op *Operation) followUp(ctx context.Context, failed bool) (err error) {
 		_, _ = w.WriteToolFiles(ctx) // the operation's own error says more
 	}
 	if op.effect != Polls && settingsKnown {
-		err = agent.AfterRestore(ctx, w)
+		err = errors.Join(agent.AfterRestore(ctx, w), keepOutOfPackages(ctx, w))
 	}
 	rearm(ctx, w)
 	if !op.hook && settingsKnown && purge.Unfinished(w.Store()) { // it may take long, so not while an agent or git waits

@@ -35,7 +35,8 @@ const (
 	// Polls is for a save that is tried again and again. It is followed up only
 	// when it finds something new.
 	Polls
-	// Reads only takes up a sync that was left unfinished, as do the next two.
+	// Reads only takes up a sync that was left unfinished, and keeps the context out
+	// of a new package, as do the next two.
 	Reads
 	// Compares reads the working files, using another disk if this one is full.
 	Compares

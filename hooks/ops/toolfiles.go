@@ -8,9 +8,11 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/context/agents"
 	"github.com/git-checkpoint/git-checkpoint/context/config"
+	"github.com/git-checkpoint/git-checkpoint/context/conversation"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/agent"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
+	"github.com/git-checkpoint/git-checkpoint/refs/room"
 )
 
 // CanNarrowToolFiles reports whether no setting chooses the tool files.
@@ -60,4 +62,13 @@ func GiveToolFiles(ctx context.Context, added []*agents.Adapter, narrow bool) (e
 		writeToolFiles(ctx, w)
 	}
 	return err
+}
+
+// keepOutOfPackages takes the context out of the files that a packer has come to take in.
+func keepOutOfPackages(ctx context.Context, w *workspace.Workspace) error {
+	if w.Config().Tools.Shared || w.SettingsError() != nil || !workspace.Exposed(w.Root()) || room.ReadOnly(w.Repo()) {
+		return nil
+	}
+	w.RevealToolFiles(ctx)
+	return conversation.UpdateResumeFile(ctx, w)
 }

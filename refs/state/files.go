@@ -38,6 +38,7 @@ var (
 	ContextBase     = declare("CONTEXT_EDIT.base", shared, 0o600, Record, "The context from which that draft began")
 	Task            = declare("task", perWorktree, 0o644, NoText, "The active task")
 	Brief           = declare("handoff.md", perWorktree, 0o600, Cache, "The last brief")
+	Packaged        = declare("packaged", shared, 0o644, NoText, "A branch with a packer")
 	Briefs          = declare("briefs.json", perWorktree, 0o600, NoText, "The briefs written into the worktree, which are hidden from git")
 	ResumeFileLock  = declare("resume-file.lock", perWorktree, 0o666, NoText, "Held while RESUME.md is written")
 	Detected        = declare("detect.json", perWorktree, 0o600, Cache, "What detection has read")

@@ -5,3 +5,6 @@ const (
 	KeptFile = "RESUME.md"
 	KeptMark = "<!-- Kept current by git-checkpoint (handoff.resume_file). Edits here are lost. -->"
 )
+
+// KeptPointer stands in for the brief where that file could be published.
+const KeptPointer = KeptMark + "\n\nRun `git checkpoint handoff` to read where the work stands.\n"

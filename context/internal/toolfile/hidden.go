@@ -44,6 +44,15 @@ func Unseen(repo *git.Repo) []string {
 	return slices.DeleteFunc(hidden, func(name string) bool { t := inspect(repo.Root, name); return !t.own() || !t.stuck() })
 }
 
+// Exposed reports whether a packer would ship a tool file of ours, or one of the other
+// files. It starts no git.
+func Exposed(root string, others ...string) bool {
+	p := survey(root)
+	return len(p.packers) > 0 && slices.ContainsFunc(append(Paths(), others...), func(name string) bool {
+		return p.travels(name) != "" && (slices.Contains(others, name) || inspect(root, name).generated())
+	})
+}
+
 // Withdraw takes the block out of each file that has come to be no place for it,
 // and lets git see those that the user has written in. It reports whether the
 // block now needs another place. It starts git only if there is such a file.

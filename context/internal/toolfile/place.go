@@ -1,13 +1,17 @@
 package toolfile
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/context/agents"
+	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
+	"github.com/git-checkpoint/git-checkpoint/refs/state"
 )
 
 // place writes the block at name, or at the first file that can stand in for it.
@@ -51,7 +55,42 @@ func (w *writer) unfit(ctx context.Context, t *target) string {
 	case w.wantedElsewhere(ctx, t) && !w.opts.Shared:
 		return "another worktree has a file of yours by that name"
 	}
-	return w.harm(t)
+	harm := w.harm(t)
+	if w.opts.Shared || w.project == nil || toolAt(t.path).InFolder {
+		return harm
+	}
+	return cmp.Or(harm, w.packagedElsewhere(ctx, t))
+}
+
+// packagedElsewhere says why a file stays unused while there is a branch on which a packer
+// would ship it, or "". No hook of ours runs at the merge that would bring that packer here.
+func (w *writer) packagedElsewhere(ctx context.Context, t *target) string {
+	file := state.Packaged.In(w.repo.StateDir())
+	recorded, _ := os.ReadFile(file) // most projects have none
+	packed := len(w.project.packers) > 0
+	if packed == (len(recorded) > 0) || packed && w.project.travels(t.path) == "" {
+		return ""
+	}
+	here, _ := w.repo.Branch(ctx) // without a branch there is nothing to record
+	if packed {
+		_ = disk.WriteFile(file, []byte(here), 0o644) // the next save moves the block in any case
+		return ""
+	}
+	if tip, _ := w.repo.Resolve(ctx, "refs/heads/"+string(recorded)); tip == "" || here == string(recorded) {
+		_ = os.Remove(file) // if it stays, it is looked at again
+		return ""
+	}
+	return PackagedOnBranch(w.repo)
+}
+
+// PackagedOnBranch says which other branch would ship the top folder's files, as the last
+// Write found it, or "".
+func PackagedOnBranch(repo *git.Repo) string {
+	branch, _ := os.ReadFile(state.Packaged.In(repo.StateDir())) // most projects have none
+	if len(branch) == 0 || len(survey(repo.Root).packers) > 0 {
+		return ""
+	}
+	return "the branch '" + text.Line(string(branch)) + "' would package it"
 }
 
 // harm says what a file of ours would do at this place, or "".
