@@ -51,6 +51,9 @@ func describeRestore(out *screen, r workspace.Restored, dryRun bool) {
 	if len(r.PutBack) > 0 {
 		out.notef("Put back with the database: %s", showPaths(r.PutBack))
 	}
+	if len(r.Replaced) > 0 {
+		out.warnf("later edits go too, as they cannot be parted from what is taken back: %s", showPaths(r.Replaced))
+	}
 	switch r.Staging {
 	case refs.StagingHeadMoved:
 		out.notef("HEAD has moved since that checkpoint, so HEAD and the staging stay as they are")
@@ -59,6 +62,8 @@ func describeRestore(out *screen, r workspace.Restored, dryRun bool) {
 	}
 	switch {
 	case r.Safety.ID == "" || dryRun:
+	case len(r.Replaced) > 0:
+		out.hintf("'git checkpoint undo' again brings them back with the rest, and 'git checkpoint restore %s -- <path>' brings back one file", r.Safety.ID.Short())
 	case r.Action == "undo":
 		out.hintf("'git checkpoint undo' again redoes it")
 	default:

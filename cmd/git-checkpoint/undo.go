@@ -10,7 +10,8 @@ var undoCmd = command{
 	name:    "undo",
 	summary: "Take back the last restore, revert or resume",
 	about: `It touches only the paths that were changed then, and saves what is there now
-first. Run again, it redoes. It also settles a restore that was cut off.`,
+first. Later edits to them stay, but for those that overlap, which it names.
+Run again, it redoes. It also settles a restore that was cut off.`,
 	examples: []string{"git checkpoint undo"},
 	group:    groupTrouble,
 	bind: func(fs *pflag.FlagSet) action {

@@ -59,6 +59,7 @@ type Restored struct {
 	Missed     []refs.Skip       // those of Left that are known to differ
 	NeverSaved []string          // those of Missed that the checkpoint left out
 	InSpare    []string          // those of Missed that a restore which names them takes from the spare
+	Replaced   []string          // the files whose later edits an undo could not keep
 	// SetAside and PutBack are databases' sidecars that were moved out of the worktree, and into it.
 	SetAside, PutBack []string
 }
@@ -113,7 +114,11 @@ func (w *Workspace) Restore(ctx context.Context, cp refs.Checkpoint, opts Restor
 	return w.restore(ctx, cp, opts, nil)
 }
 
-func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts RestoreOptions, undo *restore.Journal) (Restored, error) {
+func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts RestoreOptions, later *laterEdits) (Restored, error) {
+	var undo *restore.Journal
+	if later != nil {
+		undo = &later.journal
+	}
 	saving, err := w.CaptureOptions()
 	if err != nil {
 		return Restored{}, err
@@ -126,7 +131,7 @@ func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts Restor
 		opts.Derive = func(context.Context, refs.Snapshot) (refs.Snapshot, error) { return cp.Snapshot, nil }
 	}
 	var blanks []Blank
-	if undo == nil { // an undo is exact
+	if undo == nil { // an undo fills no blank
 		opts.Derive = w.filling(sparePersonal(w.store, cp, opts), &blanks)
 	}
 	message := SafetyMessage(opts.Action, cp.ID)
@@ -190,6 +195,9 @@ func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts Restor
 		Action: opts.Action, Checkpoint: cp, Safety: done.Safety, Changed: done.Changed() || steps.Context, Context: steps.Context,
 		Files: fileChanges(slices.Concat(done.Changes, done.Private), pathspec.Match(nil)), Left: done.Left, Blanks: blanksIn(blanks, opts.Paths), Staging: done.Staging, Head: done.Head, Refs: done.Refs,
 		Missed: done.Missed, NeverSaved: done.NeverSaved, SetAside: done.SetAside, PutBack: done.PutBack,
+	}
+	if later != nil {
+		result.Replaced = later.replaced(slices.Concat(done.Changes, done.Private))
 	}
 	if opts.Action == "restore" && len(result.NeverSaved) > 0 {
 		result.InSpare = heldInSpare(ctx, w.store, cp, result.NeverSaved)

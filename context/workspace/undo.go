@@ -12,7 +12,8 @@ import (
 )
 
 // Undo takes back the last restore, revert, apply or resume, even one that was cut off.
-// It touches only the paths that this changed. Called again, it redoes it.
+// It touches only the paths that this changed, and keeps later edits to them, but for
+// those that it names in Replaced. Called again, it redoes it.
 func (w *Workspace) Undo(ctx context.Context, dryRun bool) (Restored, error) {
 	journal, err := restore.ReadJournal(w.store)
 	if err != nil {
@@ -42,7 +43,12 @@ func (w *Workspace) Undo(ctx context.Context, dryRun bool) (Restored, error) {
 		}
 		opts.FilesOnly, opts.Recontext = true, func(c *memory.Context) { c.UndoBring(before, safety.Task) }
 	}
-	return w.restore(ctx, safety, opts, &journal)
+	later := &laterEdits{store: w.store, journal: journal, safety: safety.Snapshot, merged: map[string]bool{}}
+	if err := later.mergePrivate(ctx); err != nil {
+		return Restored{}, fmt.Errorf("cannot keep the later edits of private files, so nothing was changed: %w", err)
+	}
+	opts.Derive = later.derive
+	return w.restore(ctx, safety, opts, later)
 }
 
 // Interrupted returns an error that describes a restore which was cut off, or nil.

@@ -79,6 +79,7 @@ type RestoreReport struct {
 	NeverSaved []string               `json:"never_saved"` // those of left that the checkpoint does not hold
 	SetAside   []string               `json:"set_aside"`   // databases' sidecars, which undo puts back
 	PutBack    []string               `json:"put_back"`
+	Replaced   []string               `json:"replaced,omitempty"` // the files whose later edits an undo could not keep; undo again has them
 	// PrivateKept is the private files that a turn changed, and that are taken back only by name.
 	PrivateKept []string `json:"private_kept,omitempty"`
 }
@@ -98,6 +99,7 @@ func ReportRestore(r workspace.Restored, dryRun bool) RestoreReport {
 		Blanks:  append([]workspace.Blank{}, r.Blanks...),
 		Staging: r.Staging, Context: r.Context, Head: r.Head, Differs: ReportCheckpoint(r.Differs),
 		NeverSaved: append([]string{}, r.NeverSaved...), SetAside: append([]string{}, r.SetAside...), PutBack: append([]string{}, r.PutBack...),
+		Replaced: r.Replaced,
 	}
 }
 

@@ -26,6 +26,8 @@ type Journal struct {
 	Head       *headMove `json:"head,omitempty"`
 	Refs       []RefMove `json:"refs,omitempty"`
 	Paths      []string  `json:"paths"` // those it changed, quoted as git quotes them
+	// Wrote has, by quoted path, the blob that it put in each file: none for one that it removed.
+	Wrote map[string]git.ID `json:"wrote"`
 	// Private is the private files that it replaced, with quoted paths and no Blob for one that was not there.
 	Private []private.File `json:"private,omitempty"`
 }

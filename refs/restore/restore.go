@@ -202,7 +202,14 @@ func (p *plan) journal() Journal {
 	if j.Private, j.Refs = p.replacedPrivate(), p.done.Refs; p.reruns() {
 		j.Refs = slices.Concat(p.last.Refs, slices.DeleteFunc(slices.Clone(j.Refs), func(m RefMove) bool { return slices.Contains(p.last.Refs, m) }))
 	}
-	paths := slices.Concat(git.Paths(p.report().Changes), p.staging.paths(), p.done.SetAside, p.done.PutBack)
+	done := p.report()
+	if j.Wrote = map[string]git.ID{}; p.reruns() {
+		maps.Copy(j.Wrote, p.last.Wrote)
+	}
+	for _, c := range slices.Concat(done.Changes, done.Private) {
+		j.Wrote[git.Quote(c.Path)] = c.New
+	}
+	paths := slices.Concat(git.Paths(done.Changes), p.staging.paths(), p.done.SetAside, p.done.PutBack)
 	j.Paths = lists.Map(lists.Sorted(slices.AppendSeq(paths, maps.Keys(earlier))), git.Quote)
 	return j
 }
