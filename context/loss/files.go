@@ -254,3 +254,27 @@ func (j *judge) holdsWork(f File, version git.ID) (bool, error) {
 	lost := good.lines.without(committed.lines).without(wrecked.lines)
 	return len(lost) > 0 && 4*lost.without(now.lines.without(committed.lines)).count() <= lost.count(), err
 }
+
+// grown returns a rescued file as a change has lost it again, if later lines went with it. Else it is zero.
+func (j *judge) grown(f File, c change) (File, error) {
+	if !f.Back || c.Old == "" || c.Old == f.Good {
+		return File{}, nil
+	}
+	if stays, err := j.holdsWork(f, c.New); stays || err != nil {
+		return File{}, err
+	}
+	old, fresh, err := j.versions(c.Old, c.New)
+	if err != nil {
+		return File{}, err
+	}
+	good, committed, err := j.versions(f.Good, f.Committed)
+	gone := old.lines.without(fresh.lines).without(committed.lines)
+	maps.DeleteFunc(gone, func(line string, _ int) bool { return conflictMarker.MatchString(line) })
+	if err != nil || len(gone.without(good.lines)) == 0 {
+		return File{}, err
+	}
+	if f.Good, f.Mode, f.Wrecked, f.Back = c.Old, c.OldMode, c.New, false; !old.whole {
+		f.Lines = gone.count()
+	}
+	return f, nil
+}

@@ -43,7 +43,8 @@ type File struct {
 	Committed git.ID   `json:"committed"` // HEAD's version at the time
 	Wrecked   git.ID   `json:"wrecked"`   // what the step left
 	Lines     int      `json:"lines"`
-	Back      bool     `json:"back"` // the work has been in it since
+	Back      bool     `json:"back"`              // the work has been in it since
+	Renamed   Path     `json:"renamed,omitempty"` // its name at the last rescue, if that was another
 }
 
 // Place is the part of a save that holds a file.

@@ -111,6 +111,18 @@ func (r *record) advance(j *judge, before, after Save, ours bool) error {
 		return err
 	}
 	undoes := ours && (strings.HasPrefix(before.Message, "before undo") || after.Call.Text == "undo")
+	if ours && strings.HasPrefix(before.Message, "before rescue") {
+		for _, l := range r.Losses {
+			if err := s.noteRenames(l); err != nil {
+				return err
+			}
+		}
+	}
+	if undoes {
+		if err := r.renew(s); err != nil {
+			return err
+		}
+	}
 	if err := cmp.Or(r.follow(s, undoes), r.followTips(s, undoes)); err != nil || ours {
 		return err
 	}
@@ -119,6 +131,40 @@ func (r *record) advance(j *judge, before, after Save, ours bool) error {
 		r.Losses = append(r.Losses, l)
 	}
 	return err
+}
+
+// renew is for an undo that takes rescued files away together with lines that were added to
+// them since. They become a loss of that undo, so that a rescue brings back both.
+func (r *record) renew(s *step) error {
+	undo := Call{Call: refs.Call{Tool: OwnTool, Text: OwnTool + " undo", After: true}}
+	renewed := Loss{Before: s.before.point(), After: s.after.point(), Time: s.after.Time, Calls: []Call{undo}}
+	changes := map[Path]change{}
+	for _, c := range s.changes {
+		changes[Path(c.Path)] = c
+	}
+	for i, l := range r.Losses {
+		var rest []File
+		for _, f := range l.Files {
+			grown, err := s.grown(f, changes[f.Path])
+			if err != nil {
+				return err
+			} else if grown.Path == "" {
+				rest = append(rest, f)
+				continue
+			}
+			renewed.Files = append(renewed.Files, grown)
+			delete(changes, f.Path)
+		}
+		r.Losses[i].Files = rest
+	}
+	switch last := len(r.Losses) - 1; {
+	case renewed.Empty():
+	case r.Losses[last].Before.Checkpoint == s.before.ID && r.Losses[last].After.Restored: // private files go in a step of their own
+		r.Losses[last].After, r.Losses[last].Files = renewed.After, append(r.Losses[last].Files, renewed.Files...)
+	default:
+		r.Losses = append(r.Losses, renewed)
+	}
+	return nil
 }
 
 // repeats reports whether the same cause has only written a private file anew, as a
@@ -150,8 +196,10 @@ func (r *record) follow(s *step, undoes bool) (err error) {
 	for _, l := range r.Losses {
 		for i, f := range l.Files {
 			version, changed := now[f.Path]
-			if aside, ok := now[f.Path+"~"+RescuedLabel]; ok && version == "" {
-				version, changed = aside, true
+			for _, name := range []Path{f.Path + "~" + RescuedLabel, f.Renamed} {
+				if other, ok := now[name]; ok && version == "" {
+					version, changed = other, true
+				}
 			}
 			if changed && (!f.Back || undoes) {
 				if l.Files[i].Back, err = s.holdsWork(f, version); err != nil {

@@ -42,6 +42,7 @@ type change struct {
 	committed git.ID // its version in the HEAD before
 	putBack   bool   // it is now as a HEAD has it
 	movedTo   string // in an Undoing, the lost file that this one overwrote
+	renamed   rename // in an Undoing, where the file has gone since
 	// A private file that git tracks is judged as a checkpoint's file is.
 	tracked bool
 	repo    string // the ignored repository that holds it

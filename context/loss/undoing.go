@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -50,6 +51,13 @@ func Undo(ctx context.Context, store *refs.Store, l Loss, present Save) (u Undoi
 	s, err := j.step(u.To, u.From)
 	if err == nil {
 		err = u.gather(s, false)
+	}
+	if err != nil {
+		return u, err
+	}
+	renames, err := j.renamedIn(present.Tree, l.Files, u.To.Base, u.From.Tree)
+	for i, c := range u.changes {
+		u.changes[i].renamed = renames[Path(c.Path)]
 	}
 	return u, err
 }
@@ -178,8 +186,13 @@ func (u Undoing) Only(paths []string) Undoing {
 	u.Repos = slices.DeleteFunc(slices.Clone(u.Repos), func(repo string) bool {
 		return !wanted(repo) && !slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, repo+"/") })
 	})
-	u.changes = slices.DeleteFunc(slices.Clone(u.changes), func(c change) bool { return !wanted(c.Path) && (c.movedTo == "" || !wanted(c.movedTo)) })
+	u.changes = slices.DeleteFunc(slices.Clone(u.changes), func(c change) bool { return !c.concerns(wanted) })
 	return u
+}
+
+// concerns reports whether a change is to a matching file, under any of its names.
+func (c change) concerns(match func(path string) bool) bool {
+	return slices.ContainsFunc([]string{c.Path, c.movedTo, c.renamed.to}, func(path string) bool { return path != "" && match(path) })
 }
 
 // RulesFor lists the files that are to come back and may hold the rules
@@ -211,19 +224,31 @@ func (u Undoing) restsOn(file, name string) bool {
 	return name == ".gitignore" && len(u.Private.IgnoredAmong([]string{strings.TrimSuffix(file, "/")})) > 0
 }
 
-// MovedBack lists the files that were moved onto lost ones, and get their own names again.
-func (u Undoing) MovedBack() (paths []string) {
+// PresentNames returns paths with all else that changes along with them: the files that were moved
+// onto lost ones, and get their own names again, and the new names of lost ones in place of the old.
+func (u Undoing) PresentNames(paths []string) (names []string) {
+	var renamed []string
 	for _, c := range u.changes {
 		if c.movedTo != "" {
-			paths = append(paths, c.Path)
+			names = append(names, c.Path)
+		}
+		if c.renamed.to != "" {
+			names, renamed = append(names, c.renamed.to), append(renamed, c.Path)
 		}
 	}
-	return paths
+	for _, spec := range paths {
+		match := pathspec.Match([]string{spec})
+		if !slices.ContainsFunc(renamed, match) || slices.ContainsFunc(u.Repos, match) ||
+			slices.ContainsFunc(u.changes, func(c change) bool { return c.renamed.to == "" && match(c.Path) }) {
+			names = append(names, spec)
+		}
+	}
+	return names
 }
 
 // Without returns the undoing less some files.
 func (u Undoing) Without(left func(path string) bool) Undoing {
-	u.changes = slices.DeleteFunc(slices.Clone(u.changes), func(c change) bool { return left(c.Path) || c.movedTo != "" && left(c.movedTo) })
+	u.changes = slices.DeleteFunc(slices.Clone(u.changes), func(c change) bool { return c.concerns(left) })
 	return u
 }
 
@@ -263,9 +288,10 @@ func (u Undoing) Sides(ctx context.Context, store *refs.Store, present refs.Snap
 			// Where git has brought the committed version back, or HEAD has moved
 			// on, only the uncommitted work is wanting.
 			from, committed := c.After(), head.at(c.Path)
-			if committed.ID != "" && now.at(c.Path).ID != "" && (c.New == "" || now.at(c.Path) == committed || c.putBack) {
+			there := now.at(cmp.Or(c.renamed.to, c.Path)) // the merge follows a rename
+			if committed.ID != "" && there.ID != "" && (c.New == "" || there == committed || c.putBack || c.renamed.committed) {
 				from = committed
-			} else if now.at(c.Path).ID == "" && slices.ContainsFunc(u.Files, func(f File) bool { return string(f.Path) == c.Path }) {
+			} else if there.ID == "" && slices.ContainsFunc(u.Files, func(f File) bool { return string(f.Path) == c.Path }) {
 				from = git.Entry{Path: c.Path} // what the step left has gone too
 			}
 			// A file that the step put in a folder's place is work too, so the merge must not take it out.

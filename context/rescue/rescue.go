@@ -216,7 +216,7 @@ func (r *rescue) pathsToRestore(ctx context.Context, present refs.Snapshot) ([]s
 	if len(r.Paths) == 0 || r.DryRun && len(r.Repos) > 0 { // the repositories are not there to be named
 		return nil, nil
 	}
-	paths := slices.Concat(r.Paths, r.undoing.MovedBack())
+	paths := r.undoing.PresentNames(r.Paths)
 	_, conflicts, err := r.merge(ctx, r.undoing, present)
 	displaced := labels.Displaced(conflicts)
 	if len(displaced) == 0 || r.Markers {

@@ -93,6 +93,18 @@ func (r *Repo) DiffTrees(ctx context.Context, from, to ID, paths ...string) ([]C
 	return changes, nil
 }
 
+// Renames maps the files that were renamed between two trees or commits to their new
+// names. As in a merge, an empty file is never taken for renamed.
+func (r *Repo) Renames(ctx context.Context, from, to ID) (map[string]string, error) {
+	fields, err := r.withoutIndex().command(ctx, "diff-tree", "-r", "-z", "--name-status", "--find-renames", "--no-rename-empty",
+		"--diff-filter=R", r.orEmpty(from), r.orEmpty(to), "--").fields()
+	names := map[string]string{}
+	for i := 0; i+2 < len(fields); i += 3 {
+		names[fields[i+1]] = fields[i+2]
+	}
+	return names, err
+}
+
 // Drivers is the option of Patch that lets the user's textconv and external diff
 // programs run. They may decrypt, so it is only for what a person reads.
 const Drivers = "--textconv"
