@@ -123,7 +123,7 @@ func riskNoun(kind ops.RiskKind) string {
 	switch kind {
 	case ops.UnsavedFiles:
 		return "1 unsaved file"
-	case ops.SkippedFiles, ops.HiddenFiles, ops.ExcludedFiles:
+	case ops.SkippedFiles, ops.HiddenFiles, ops.ExcludedFiles, ops.LeftOutJournals:
 		return "1 left-out file"
 	case ops.UnsyncedCheckpoints:
 		return "1 checkpoint"

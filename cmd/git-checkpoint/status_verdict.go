@@ -62,6 +62,8 @@ func describeRisk(r ops.Risk, s ops.State) string {
 		return fmt.Sprintf("what a committed .checkpointignore or capture.skip leaves out%s: %s (commit it, or have git ignore it)", where, names)
 	case ops.ExcludedFiles:
 		return fmt.Sprintf("what your own rules or a purge leave out%s: %s (commit it, or have git ignore it)", where, names)
+	case ops.LeftOutJournals:
+		return fmt.Sprintf("writes to a saved database that are only in its journal%s: %s (close the database cleanly, or add '!<name>' to .checkpointignore)", where, names)
 	case ops.UnsyncedCheckpoints:
 		return plural(r.Count, "checkpoint") + push
 	case ops.UnsyncedContext:

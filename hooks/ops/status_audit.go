@@ -15,6 +15,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 	"github.com/git-checkpoint/git-checkpoint/refs/private"
+	"github.com/git-checkpoint/git-checkpoint/refs/restore"
 	"github.com/git-checkpoint/git-checkpoint/refs/room"
 	"github.com/git-checkpoint/git-checkpoint/sync/remote"
 )
@@ -46,6 +47,7 @@ const (
 	Stash               RiskKind = "stash"
 	Unreadable          RiskKind = "unreadable"     // a worktree or repository that could not be looked at
 	ExcludedFiles       RiskKind = "excluded"       // by the user's own rule, or a purge
+	LeftOutJournals     RiskKind = "journals"       // of databases that checkpoints hold
 	UnsavedState        RiskKind = "state"          // a resume would give the worktree as it was earlier
 	UnsentRefs          RiskKind = "refs"           // tags, notes and the like, and the names of branches
 	UnsentSettings      RiskKind = "settings"       // of remotes, branches and submodules
@@ -160,8 +162,8 @@ func (a *audit) worktree(ctx context.Context, w *workspace.Workspace, where stri
 		return present, nil, err
 	}
 	a.nested[w.Root()] = taken.Nested()
-	preview := PrivatePreview(ctx, w, taken)
-	if a.ignored = append(a.ignored, ignoredFiles(ctx, w, taken, preview, where)...); where == "" {
+	preview, journals := PrivatePreview(ctx, w, taken), restore.LeftOutJournals(w.Root(), taken)
+	if a.ignored = append(a.ignored, ignoredFiles(ctx, w, taken, preview, journals, where)...); where == "" {
 		a.private = preview
 	}
 	if !last.SameFiles(present) {
@@ -188,6 +190,8 @@ func (a *audit) worktree(ctx context.Context, w *workspace.Workspace, where stri
 	a.unsure(w, where, err)
 	a.add(HiddenFiles, where, hidden)
 	a.add(ExcludedFiles, where, excluded)
+	named := slices.Concat(skipped, hidden, excluded)
+	a.add(LeftOutJournals, where, slices.DeleteFunc(journals, func(path string) bool { return slices.Contains(named, path) }))
 	return present, unsaved, nil
 }
 

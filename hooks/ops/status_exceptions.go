@@ -72,8 +72,9 @@ func (a *audit) staying(ctx context.Context, w *workspace.Workspace, stored bool
 	a.settings = excepted.risks
 }
 
-// ignoredFiles returns what git ignores in a worktree and looks made by a person. Preview may be nil.
-func ignoredFiles(ctx context.Context, w *workspace.Workspace, taken capture.Taken, preview *private.Preview, where string) []Risk {
+// ignoredFiles returns what git ignores in a worktree and looks made by a person,
+// but for the journals that count. Preview may be nil.
+func ignoredFiles(ctx context.Context, w *workspace.Workspace, taken capture.Taken, preview *private.Preview, journals []string, where string) []Risk {
 	if preview == nil {
 		preview = private.Survey(ctx, w.Store(), taken, w.Repo()) // it stores nothing
 	}
@@ -82,6 +83,8 @@ func ignoredFiles(ctx context.Context, w *workspace.Workspace, taken capture.Tak
 		names = append(names, passed.Path)
 	}
 	var a audit
-	a.add(IgnoredFiles, where, slices.DeleteFunc(names, func(path string) bool { return counted.Reason(strings.TrimSuffix(path, "/")) != "" }))
+	a.add(IgnoredFiles, where, slices.DeleteFunc(names, func(path string) bool {
+		return counted.Reason(strings.TrimSuffix(path, "/")) != "" || lists.Has(journals, path)
+	}))
 	return a.risks
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/capture"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
@@ -38,6 +39,42 @@ func isSQLite(file string) bool {
 		_, err := io.ReadFull(content, start)
 		return err
 	}) == nil && string(start) == magic
+}
+
+// LeftOutJournals lists the sidecars that a capture left out though it holds their
+// database, which may lack what was committed to them. An index or an empty file holds nothing.
+func LeftOutJournals(root string, taken capture.Taken) (names []string) {
+	databases := map[string]bool{}
+	for o := range taken.Outside() {
+		if o.IsDir || o.Reason.Partial() || !strings.Contains(o.Name, "wal") && !strings.HasSuffix(o.Name, "-journal") {
+			continue
+		}
+		name := statcache.Join(o.Folder, o.Name)
+		database := databaseOf(root, name)
+		if database != name && !strings.HasSuffix(name, "-shm") && holdsWrites(root+"/"+name) && statcache.Lstat(root+"/"+database).Kind == statcache.File {
+			names, databases[database] = append(names, name), true
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	for o := range taken.Outside() {
+		if !o.Reason.Partial() {
+			delete(databases, statcache.Join(o.Folder, o.Name))
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(names, func(name string) bool { return !databases[databaseOf(root, name)] })
+}
+
+// holdsWrites is false of an empty sidecar, and of a rollback journal whose header SQLite has zeroed.
+func holdsWrites(file string) bool {
+	var head []byte
+	err := worktree.Read(file, func(_ int64, content io.Reader) (err error) {
+		head, err = io.ReadAll(io.LimitReader(content, 28))
+		return err
+	})
+	return err != nil || len(head) > 0 && (!strings.HasSuffix(file, "-journal") || slices.Max(head) > 0)
 }
 
 // withSidecars widens a test for paths, so that a database and its sidecars pass together.
