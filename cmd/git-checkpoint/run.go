@@ -30,8 +30,8 @@ does not ignore makes its own result stale.
 last-green is the newest checkpoint on whose files no command failed, and
 whatever fails now was seen to pass. Where tests are in use, only tests
 count, and one test does not stand in for its suite. A pass shows nothing if
-files changed during it, or if a pipe hid the status and the output does not
-say.`,
+files changed during it, even if they were put back, or if a pipe hid the
+status and the output does not say.`,
 	examples: []string{"git checkpoint run -- go test ./...", "git checkpoint run -- sh -c 'make && make test'"},
 	group:    groupContext,
 	bind:     noFlags(runAndRecord),

@@ -212,6 +212,9 @@ func (f *follower) takeChecks() {
 			if taken.Time.Before(f.Seen) || f.Seen.IsZero() || taken.Time.After(f.now) {
 				taken.Time = f.now
 			}
+			if !check.Started.Before(f.Seen.Truncate(time.Millisecond)) && taken.Time.Equal(check.Time) {
+				taken.Started = check.Started
+			}
 			f.news.Runs = append(f.news.Runs, taken)
 		}
 		check.Taken = true

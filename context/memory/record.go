@@ -43,7 +43,12 @@ type Run struct {
 	Doubt    string    `json:"doubt,omitempty"`    // why its pass shows nothing of the files
 	Time     time.Time `json:"time,omitzero"`
 	Unknown  Unknown   `json:"-"`
+	// Started, if known, is a time from which the command was to leave the files alone. It is not stored.
+	Started time.Time `json:"-"`
 }
+
+// FilesChanged is the Doubt of a run that may have seen other files.
+const FilesChanged = "files changed while it ran"
 
 // maxRuns is how many runs a record keeps: the newest.
 const maxRuns = 20

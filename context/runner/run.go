@@ -63,6 +63,10 @@ func Run(ctx context.Context, w *workspace.Workspace, c Command) (Outcome, error
 		return c.unstarted(err)
 	}
 	saved, unsaved := w.Save(ctx, workspace.SaveOptions{Kind: refs.KindRun, Message: text.Shorten(w.Redact(text.Line(shellLine(c.Args))), 200)})
+	var before filesBefore
+	if unsaved == nil {
+		before = lookBefore(ctx, w, saved.Snapshot)
+	}
 	if err := ctx.Err(); err != nil {
 		return Outcome{}, err
 	}
@@ -71,8 +75,8 @@ func Run(ctx context.Context, w *workspace.Workspace, c Command) (Outcome, error
 		return outcome, err
 	}
 	outcome.Run.Source = "run"
-	if outcome.Run.Proves() && unsaved == nil && editedSince(context.WithoutCancel(ctx), w, saved.Snapshot) {
-		outcome.Run.Doubt = "files changed while it ran"
+	if outcome.Run.Proves() && unsaved == nil && before.editedSince(context.WithoutCancel(ctx), w) {
+		outcome.Run.Doubt = memory.FilesChanged
 	}
 	if outcome.Unrecorded = unsaved; unsaved == nil {
 		outcome.Unrecorded = w.Record(context.WithoutCancel(ctx), saved.ID, func(r *memory.Record) { r.AddRun(outcome.Run) })

@@ -24,6 +24,8 @@ type Check struct {
 	Stale    bool      `json:"stale,omitempty"`    // files may have changed since it started
 	Followed bool      `json:"followed,omitempty"` // by a run whose result could not be told
 	Taken    bool      `json:"taken,omitempty"`    // for the caller: it has dealt with this run
+	// Started is the earliest at which it can have begun. It is zero if the command line also changes files.
+	Started time.Time `json:"started,omitzero"`
 
 	outcome func() agents.Outcome
 }
@@ -56,7 +58,11 @@ func (l *Log) Command(id, command string) {
 		l.d.Commands = bump(l.d.Commands, command, maxCommands)
 	}
 	if checks || clue.IsCheck(command) {
-		l.await(Call{ID: id, Tool: agents.ShellTool, Text: command, Steps: strings.Join(steps, "; "), Stale: stale})
+		call := Call{ID: id, Tool: agents.ShellTool, Text: command, Steps: strings.Join(steps, "; "), Stale: stale}
+		if !changes {
+			call.Started = l.now
+		}
+		l.await(call)
 	}
 }
 
@@ -64,11 +70,17 @@ func (l *Log) Command(id, command string) {
 // outcome is called late or never.
 func (l *Log) Result(id string, outcome func() agents.Outcome) {
 	call, ok := l.resolve(id, agents.ShellTool)
+	// Calls that were asked for together may run one by one, an edit before its test.
+	for i, waiting := range l.d.Position.Pending {
+		if !waiting.Started.IsZero() {
+			l.d.Position.Pending[i].Started = l.now
+		}
+	}
 	if !ok {
 		return
 	}
 	others := slices.DeleteFunc(l.d.Checks, func(c Check) bool { return c.Command == call.Text })
-	l.d.Checks = push(others, Check{Command: call.Text, Steps: call.Steps, Time: l.now, Stale: call.Stale, outcome: outcome}, maxChecks)
+	l.d.Checks = push(others, Check{Command: call.Text, Steps: call.Steps, Started: call.Started, Time: l.now, Stale: call.Stale, outcome: outcome}, maxChecks)
 }
 
 // Await notes a call of a tool whose result is yet to come, with a text that Resolve gives back.

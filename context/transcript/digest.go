@@ -114,6 +114,8 @@ type Call struct {
 	Text  string `json:"text,omitempty"`
 	Steps string `json:"steps,omitempty"`
 	Stale bool   `json:"stale,omitempty"`
+	// Started is as in Check.
+	Started time.Time `json:"started,omitzero"`
 }
 
 // The states of a Todo.

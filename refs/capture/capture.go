@@ -94,7 +94,7 @@ func (c *capture) snapshot() (s refs.Snapshot, err error) {
 
 // note puts a path in the stat cache.
 func (c *capture) note(f file) {
-	c.cache.Set(f.path, statcache.Entry{Kind: f.stat.Kind, Flags: f.flags, Stamp: c.clock.Trust(f.stat)})
+	c.cache.Set(f.path, c.clock.Entry(f.stat, f.flags))
 }
 
 // refusal says why a changed path cannot be stored, or "" if it can.

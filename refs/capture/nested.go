@@ -24,6 +24,7 @@ type nestedRepo struct {
 	ignored    []string // from its own top; a folder's path ends in a slash
 	modes      refs.Modes
 	folders    []string
+	seen       *capture // nil if there was no need to look at its files
 }
 
 // captureNested captures each repository in the worktree, and those in them.
@@ -105,7 +106,7 @@ func hidesNoEdit(repo *git.Repo) bool {
 
 // asNested returns a capture's findings with their paths below full.
 func (c *capture) asNested(full string) ([]nestedRepo, error) {
-	n := nestedRepo{Repo: extra.Repo{Path: full, Head: c.Base}, repo: c.Git, modes: c.modes()}
+	n := nestedRepo{Repo: extra.Repo{Path: full, Head: c.Base}, repo: c.Git, modes: c.modes(), seen: c}
 	if err := c.Batch.Flush(); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,14 @@ type Entry struct {
 	Kind  Kind
 	Flags Flags
 	Stamp Stamp
-	Size  int64 // as Fill saw it; not stored
+	// The rest is known only of an entry that has just been looked at, and is not stored.
+	Size    int64
+	Changed int64 // in nanoseconds; see Stat.Changed
+}
+
+// Entry returns the entry for a look taken after the moment.
+func (c Clock) Entry(stat Stat, flags Flags) Entry {
+	return Entry{Kind: stat.Kind, Flags: flags, Stamp: c.Trust(stat), Size: stat.Size, Changed: stat.changed}
 }
 
 // Folder is one folder's entries, without those of the folders in it.
@@ -51,6 +58,9 @@ func (f *Folder) Entries() map[string]Entry {
 	}
 	return f.entries
 }
+
+// LookedInto reports whether an entry may have changed since the cache was read.
+func (f *Folder) LookedInto() bool { return f.entries != nil || !f.stored.present }
 
 // Cache is the folders of a worktree, by path.
 type Cache struct {

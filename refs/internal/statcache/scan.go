@@ -81,8 +81,7 @@ func (c *Cache) Fill(root string, clock Clock) (closed []string) {
 		folders[i].Stamp = clock.Trust(self)
 		for name, entry := range folders[i].Entries() {
 			if entry.Flags&Ignored == 0 {
-				stat := h.lstat(name)
-				folders[i].entries[name] = Entry{Kind: stat.Kind, Flags: entry.Flags, Stamp: clock.Trust(stat), Size: stat.Size}
+				folders[i].entries[name] = clock.Entry(h.lstat(name), entry.Flags)
 			}
 		}
 	})
@@ -115,7 +114,7 @@ func (c *Cache) DoubtMoved(root string, moment Clock) {
 		return false
 	}
 	for _, folder := range c.Folders {
-		if lookedInto := folder.entries != nil || !folder.stored.present; !lookedInto || !moved(folder.Path) {
+		if !folder.LookedInto() || !moved(folder.Path) {
 			continue
 		}
 		folder.Stamp = 0

@@ -41,6 +41,9 @@ type Stat struct {
 	device  uint64
 }
 
+// Changed returns when the path was last written, moved or given other permissions.
+func (s Stat) Changed() time.Time { return time.Unix(0, s.changed) }
+
 // stamp mixes values so that a change in any of them changes the result.
 func stamp(values ...uint64) Stamp {
 	var h uint64
