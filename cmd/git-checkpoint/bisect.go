@@ -30,6 +30,8 @@ but the culprit and the checkpoint before it are always tried.
 
 The scratch worktree has no ignored files. --with brings a path along as it is
 now: a file is copied, and a folder is linked, so the command can write in it.
+A culprit may only be the first to need an ignored file, so it is tried again
+beside copies of them all. If it then passes, the search goes on with those.
 
 It searches this worktree's checkpoints up to the present files, and follows
 a resume back to the other machine's. The command gets no shell and no
@@ -81,6 +83,7 @@ func bisect(ctx context.Context, out *screen, w *workspace.Workspace, opts timel
 	name := func(id git.ID) string { return cmp.Or(id.Short(), "no files") }
 	opts.Trying, opts.Heard = func(id git.ID) { out.progress("Trying " + name(id)) }, out.pauseProgress
 	opts.Tried = func(t timeline.Trial) { out.notef("Tried %s: %s", name(t.Checkpoint), t.Verdict) }
+	opts.Copying = func() { out.notef("Trying again, with copies of the ignored files") }
 	found, err := timeline.Bisect(ctx, w, opts)
 	if err != nil {
 		return err

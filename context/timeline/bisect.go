@@ -33,6 +33,8 @@ type BisectOptions struct {
 	Trying func(git.ID)
 	Heard  func(output []byte)
 	Tried  func(Trial)
+	// Copying is called before the trials that have copies of the ignored files. It may be nil.
+	Copying func()
 }
 
 // Trial is one run of the command.
@@ -53,12 +55,15 @@ type Bisected struct {
 // Bisect finds the first checkpoint at which a command fails, by trying it in a
 // scratch worktree. Exit statuses count as in 'git bisect run'.
 func Bisect(ctx context.Context, w *workspace.Workspace, opts BisectOptions) (Bisected, error) {
-	b := bisection{w: w, BisectOptions: opts, scratch: scratch{store: w.Store(), with: opts.With}, dir: strings.TrimSuffix(w.Repo().Prefix, "/")}
+	b := bisection{w: w, BisectOptions: opts, scratch: scratch{store: w.Store(), with: opts.With, made: map[string]bool{}}, dir: strings.TrimSuffix(w.Repo().Prefix, "/")}
 	defer b.scratch.remove()
 	if err := b.prepare(ctx); err != nil {
 		return Bisected{}, err
 	}
 	good, bad, err := b.search(ctx)
+	if err == nil {
+		good, bad, err = b.confirm(ctx, good, bad)
+	}
 	if err != nil {
 		return Bisected{}, err
 	}
@@ -200,7 +205,10 @@ func (b *bisection) try(ctx context.Context, i int) (Verdict, error) {
 	if b.trials = append(b.trials, trial); b.Tried != nil {
 		b.Tried(trial)
 	}
-	if err != nil || state.ID == "" || len(b.With) > 0 {
+	if trial.Verdict == Good {
+		b.scratch.noteMade()
+	}
+	if err != nil || state.ID == "" || len(b.With)+len(b.scratch.copies) > 0 {
 		return trial.Verdict, nil //nolint:nilerr // it counts as a failure, and is not worth recording
 	}
 	run.Source, run.Trial = "bisect", true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 )
@@ -48,6 +49,36 @@ func (b *bisection) search(ctx context.Context) (good, bad int, err error) {
 			b.verdicts[0] = Good
 		}
 	}
+}
+
+// confirm tries both ends again beside copies of the files that checkpoints lack, since the
+// bad one may only be the first to need one of those. If it is, the search starts over with them.
+func (b *bisection) confirm(ctx context.Context, good, bad int) (_, _ int, err error) {
+	unsure := func(why error) error {
+		return fmt.Errorf("cannot name a culprit: the command first fails at %s, which may only need the ignored files, and %w", b.name(bad), why)
+	}
+	if b.scratch.copies, err = b.scratch.leftOut(ctx, b.w); err != nil {
+		return 0, 0, unsure(err)
+	} else if len(b.scratch.copies) == 0 {
+		return good, bad, nil
+	}
+	if b.Copying != nil {
+		b.Copying()
+	}
+	clear(b.proven)
+	if b.proven[bad], err = b.try(ctx, bad); err != nil {
+		return 0, 0, err
+	}
+	if b.proven[bad] != Bad {
+		b.verdicts = slices.Clone(b.proven)
+		b.verdicts[good] = Good
+		return b.search(ctx)
+	}
+	if verdict, err := b.try(ctx, good); err != nil || verdict == Good {
+		return good, bad, err
+	}
+	return 0, 0, advice.With(unsure(fmt.Errorf("with them it does not pass at %s either", b.name(good))),
+		"they may hold output of later code; delete that, and try again")
 }
 
 // doubt says why the two ends of a search do not show a culprit, if they do not.

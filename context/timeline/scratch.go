@@ -25,6 +25,9 @@ type scratch struct {
 	repo  *git.Repo
 	holds refs.Snapshot
 	files map[string]stamp // as they were checked out
+
+	copies []string        // files of the user's worktree that checkpoints lack, to add to each snapshot
+	made   map[string]bool // the paths that trials which passed have added
 }
 
 // stamp tells whether a command has touched a file.
@@ -36,7 +39,7 @@ type stamp struct {
 
 // show makes the scratch worktree hold a snapshot and nothing else, and returns its root.
 func (s *scratch) show(ctx context.Context, snapshot refs.Snapshot) (root string, err error) {
-	if s.top != "" && !s.tidy() {
+	if s.top != "" && (len(s.copies) > 0 || !s.tidy()) { // a copy may stand where this snapshot has a file
 		s.remove()
 	}
 	if s.top == "" {
@@ -57,6 +60,9 @@ func (s *scratch) show(ctx context.Context, snapshot refs.Snapshot) (root string
 		return "", err
 	}
 	defer func() { _ = top.Close() }()
+	if err := s.copyLeftOut(ctx, top); err != nil {
+		return "", err
+	}
 	for _, path := range s.with {
 		if err := top.RemoveAll(path); err != nil {
 			return "", err
