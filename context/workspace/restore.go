@@ -127,6 +127,10 @@ func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts Restor
 	if opts.Derive == nil && undo == nil {
 		saved = cp.Time
 	}
+	order := cp.Order()
+	if opts.Action == "revert" { // it brings back what was before
+		order = order.Add(-1)
+	}
 	if opts.Derive == nil {
 		opts.Derive = func(context.Context, refs.Snapshot) (refs.Snapshot, error) { return cp.Snapshot, nil }
 	}
@@ -140,7 +144,7 @@ func (w *Workspace) restore(ctx context.Context, cp refs.Checkpoint, opts Restor
 	}
 	steps := restore.Options{
 		Capture: saving, Action: opts.Action, Checkpoint: cp.ID, Target: opts.Derive, Paths: opts.Paths, MoveHead: opts.MoveHead, Refs: opts.Refs,
-		Saved: saved, Undo: undo, DryRun: opts.DryRun, Safety: w.draft(ctx, refs.KindSafety, message),
+		Saved: saved, Order: order, Undo: undo, DryRun: opts.DryRun, Safety: w.draft(ctx, refs.KindSafety, message),
 		Disposable: func(path string) bool { return isGenerated(w.store.Git, path) }, Ignores: opts.Ignores,
 	}
 	if steps.Private, err = privateFor(ctx, w.store, cp, opts, undo); err != nil {

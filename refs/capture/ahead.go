@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -53,6 +54,7 @@ func Ahead(ctx context.Context, s *refs.Store, opts Options) error {
 		if slices.ContainsFunc(c.Unreached, func(id git.ID) bool { return !x.Batch.Loose(id) }) {
 			return doubt("an object is only in a pack")
 		}
+		c.noteOwners(time.Time{})
 		c.store()
 		return nil
 	})

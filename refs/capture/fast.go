@@ -135,6 +135,9 @@ func (f *fast) revisit(folder *statcache.Folder) error {
 			if err := f.changed(file{path: path, stat: now, flags: old.Flags}, old.Kind); err != nil {
 				return err
 			}
+		} else if now.Owner != self.Owner { // for noteOwners, since the folder may have changed hands
+			old.Changed, old.Owner = now.Changed().UnixNano(), now.Owner
+			folder.Entries()[name] = old
 		}
 	}
 	return nil

@@ -57,6 +57,7 @@ func (c *capture) cacheable() bool { return statcache.Local(c.Git.Root) }
 // a cache, so a failure is no error.
 func (c *capture) remember(anchor refs.Checkpoint) {
 	room.KeepReserve(c.Git)
+	c.noteOwners(anchor.Order())
 	if c.NoCache || c.idle && c.Anchor.ID == anchor.ID && len(c.Unreached) == 0 {
 		return
 	}

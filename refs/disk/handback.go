@@ -53,7 +53,7 @@ func HandBack() {
 		// Through a Root, no link that the user puts there leads out.
 		if root, err := os.OpenRoot(dir); err == nil {
 			writtenIn.swept[dir] = clock.Real()
-			sweep(root, ".", info, ownerOf(info), last.Add(-clockSlack))
+			sweep(root, ".", info, OwnerOf(info), last.Add(-clockSlack))
 			_ = root.Close()
 		}
 	}
@@ -82,14 +82,14 @@ func Making(dir string) (handOver func()) {
 		}
 		defer func() { _ = root.Close() }()
 		if info, err := root.Lstat(made); err == nil && info.IsDir() {
-			to := ownerOf(folder)
-			_ = root.Lchown(made, to.user, to.group)
+			to := OwnerOf(folder)
+			_ = root.Lchown(made, int(to.User), int(to.Group))
 			sweep(root, made, info, to, since)
 		}
 	}
 }
 
-func sweep(root *os.Root, dir string, info fs.FileInfo, to owner, since time.Time) {
+func sweep(root *os.Root, dir string, info fs.FileInfo, to Owner, since time.Time) {
 	changed := info.ModTime().After(since)
 	if !changed && links(info) == 2 { // it has no new name, and no folder
 		return
@@ -105,8 +105,8 @@ func sweep(root *os.Root, dir string, info fs.FileInfo, to owner, since time.Tim
 			continue
 		}
 		// A file with a second name may be any of root's.
-		if ownerOf(info).user == 0 && info.ModTime().After(since) && (info.IsDir() || links(info) == 1) {
-			_ = root.Lchown(name, to.user, to.group)
+		if OwnerOf(info).User == 0 && info.ModTime().After(since) && (info.IsDir() || links(info) == 1) {
+			_ = root.Lchown(name, int(to.User), int(to.Group))
 		}
 		if info.IsDir() {
 			sweep(root, name, info, to, since)

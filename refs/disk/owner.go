@@ -4,18 +4,46 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/state"
 )
 
-// owner is who a file belongs to.
-type owner struct{ user, group int }
+// Owner is who a file belongs to.
+type Owner struct {
+	User  uint32 `json:"user"`
+	Group uint32 `json:"group"`
+}
+
+// self is this process's user and group.
+var self = sync.OnceValue(func() Owner { return Owner{uint32(max(os.Geteuid(), 0)), uint32(max(os.Getegid(), 0))} })
+
+// OwnerOfNew returns whom a file belongs to that this process brings into a folder.
+func OwnerOfNew(folder fs.FileInfo) Owner {
+	switch {
+	case self().User == 0 && isUsers(folder):
+		return OwnerOf(folder)
+	case folder.Mode()&fs.ModeSetgid != 0 || runtime.GOOS == "darwin":
+		return Owner{self().User, OwnerOf(folder).Group}
+	}
+	return self()
+}
+
+// Give makes a path an owner's, as far as this process may, and returns what it may have of
+// the permissions perm: a group that cannot be set does not pass its rights to another.
+func Give(path string, to Owner, perm fs.FileMode) fs.FileMode {
+	if info, err := os.Lstat(path); err == nil && OwnerOf(info) != to &&
+		os.Lchown(path, int(to.User), int(to.Group)) != nil && OwnerOf(info).Group != to.Group && os.Lchown(path, -1, int(to.Group)) != nil {
+		return perm &^ (0o070 &^ (perm << 3))
+	}
+	return perm
+}
 
 // Inherit readies fresh to be renamed to target. It gets the permissions perm, and
 // the owner, group and access list of what it replaces; if that is nothing, it
-// belongs to whom a file made in that folder should. A group that cannot be kept
-// does not pass its rights to another.
+// belongs to whom a file made in that folder should.
 func Inherit(fresh, target string, perm fs.FileMode) error {
 	info, err := os.Lstat(fresh)
 	if err != nil {
@@ -24,8 +52,8 @@ func Inherit(fresh, target string, perm fs.FileMode) error {
 	old, err := os.Lstat(target)
 	if err != nil || old.IsDir() {
 		adopt(fresh, filepath.Dir(target))
-	} else if was := ownerOf(old); was != ownerOf(info) && os.Lchown(fresh, was.user, was.group) != nil && os.Lchown(fresh, -1, was.group) != nil {
-		perm &^= 0o070 &^ (perm << 3)
+	} else if was := OwnerOf(old); was != OwnerOf(info) {
+		perm = Give(fresh, was, perm)
 	}
 	if !IsFile(info) {
 		return nil
@@ -49,15 +77,15 @@ func adopt(path, folder string) {
 	switch {
 	case err != nil:
 	case os.Geteuid() == 0 && isUsers(place):
-		_ = os.Lchown(path, ownerOf(place).user, ownerOf(place).group)
+		_ = os.Lchown(path, int(OwnerOf(place).User), int(OwnerOf(place).Group))
 	case place.Mode()&fs.ModeSetgid != 0:
-		_ = os.Lchown(path, -1, ownerOf(place).group)
+		_ = os.Lchown(path, -1, int(OwnerOf(place).Group))
 	}
 }
 
 // isUsers reports whether a folder is one user's own: not root's, nor one like /tmp.
 func isUsers(folder fs.FileInfo) bool {
-	return ownerOf(folder).user != 0 && folder.Mode()&fs.ModeSticky == 0
+	return OwnerOf(folder).User != 0 && folder.Mode()&fs.ModeSticky == 0
 }
 
 // MkdirAll is os.MkdirAll, but each folder that it makes is adopted. It makes no .git
@@ -82,5 +110,5 @@ func MkdirAll(dir string, perm fs.FileMode) error {
 // Mine reports whether a file belongs to this process's user. On Windows none is known to.
 func Mine(path string) bool {
 	info, err := os.Lstat(path)
-	return err == nil && ownerOf(info).user == os.Geteuid()
+	return err == nil && int(OwnerOf(info).User) == os.Geteuid()
 }

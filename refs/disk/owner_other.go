@@ -4,7 +4,8 @@ package disk
 
 import "io/fs"
 
-func ownerOf(fs.FileInfo) owner { return owner{} }
+// OwnerOf is zero on this system.
+func OwnerOf(fs.FileInfo) Owner { return Owner{} }
 
 func links(fs.FileInfo) int { return 1 }
 

@@ -8,11 +8,12 @@ import (
 	"syscall"
 )
 
-func ownerOf(info fs.FileInfo) owner {
+// OwnerOf returns whom a file belongs to.
+func OwnerOf(info fs.FileInfo) Owner {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		return owner{int(stat.Uid), int(stat.Gid)}
+		return Owner{stat.Uid, stat.Gid}
 	}
-	return owner{}
+	return Owner{}
 }
 
 func links(info fs.FileInfo) int {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"reflect"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/worktree"
 	"github.com/git-checkpoint/git-checkpoint/refs/inventory"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
+	"github.com/git-checkpoint/git-checkpoint/refs/owners"
 	"github.com/git-checkpoint/git-checkpoint/refs/trace"
 )
 
@@ -197,11 +199,25 @@ func describe(repo *git.Repo, path string) (File, error) {
 		return File{Path: path}, err
 	}
 	f := File{Path: path, Size: info.Size(), Perm: info.Mode().Perm(), Link: statcache.KindOf(info.Mode()) == statcache.Link}
-	for _, folder := range worktree.FoldersAbove(path) {
-		if info, err = os.Lstat(repo.Path(folder)); err != nil {
+	top, err := os.Stat(repo.Root)
+	if err != nil {
+		return File{Path: path}, err
+	}
+	above := top
+	noteOwner := func(info fs.FileInfo) {
+		if owner := disk.OwnerOf(info); !owners.Usual(owner, above, top) {
+			f.Owners = lists.Writable(f.Owners)
+			f.Owners[len(f.Folders)] = owner
+		}
+	}
+	for _, name := range worktree.FoldersAbove(path) {
+		folder, err := os.Lstat(repo.Path(name))
+		if err != nil {
 			return File{Path: path}, err
 		}
-		f.Folders = append(f.Folders, statcache.Withheld(info.Mode().Perm(), true))
+		noteOwner(folder)
+		f.Folders, above = append(f.Folders, statcache.Withheld(folder.Mode().Perm(), true)), folder
 	}
+	noteOwner(info)
 	return f, nil
 }

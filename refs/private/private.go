@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/object"
 )
@@ -30,6 +31,8 @@ type File struct {
 	Reason refs.Reason `json:"reason"`         // why checkpoints lack it
 	// Folders is what the folders above it withhold, as a umask each, outermost first.
 	Folders []fs.FileMode `json:"folders,omitempty"`
+	// Owners has, by depth, those of the folders and of the file that are not the usual ones.
+	Owners map[int]disk.Owner `json:"owners,omitempty"`
 }
 
 // Mode returns the mode that the file would have in a tree.

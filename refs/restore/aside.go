@@ -11,6 +11,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/statcache"
 	"github.com/git-checkpoint/git-checkpoint/refs/state"
 )
 
@@ -87,7 +88,13 @@ func (p *plan) putBack(name string) error {
 		err = copyFile(p.keptFile(name), prepared)
 	}
 	if err == nil {
-		err = placeFile(prepared, p.Git.Root, name, refs.Modes(nil).Withheld)
+		owner := statcache.Lstat(p.keptFile(name)).Owner // it was moved there
+		err = placeFile(prepared, p.Git.Root, name, func(path string) rights {
+			if path == name {
+				return rights{owner: &owner}
+			}
+			return rights{}
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("cannot put '%s' back: %w", git.Quote(name), disk.Cause(err))
@@ -107,7 +114,9 @@ func moveFile(from, to string) error {
 		_ = os.Remove(to)
 		return err
 	}
-	disk.Adopt(to)
+	if info, err := os.Lstat(from); err == nil && disk.IsFile(info) {
+		_ = os.Chmod(to, disk.Give(to, disk.OwnerOf(info), info.Mode().Perm())) // not every filesystem has modes
+	}
 	return disk.Remove(from)
 }
 

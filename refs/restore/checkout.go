@@ -108,7 +108,7 @@ func (s *site) checkOut(p *plan, dir string, fromRaw []string) error {
 		case s.from == "" && there == statcache.File: // dir may tell fewer names apart than the worktree does
 			p.left[full] = refs.ReasonBadName
 		case change.NewMode != 0:
-			err = placeFile(filepath.Join(s.prepared, change.Path), dir, full, p.target.Modes.Withheld)
+			err = placeFile(filepath.Join(s.prepared, change.Path), dir, full, p.rightsOf)
 		case worktree.BlockedAbove(dir, full) == "":
 			err = removeFile(dir, full, "")
 		}

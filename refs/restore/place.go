@@ -50,15 +50,19 @@ func removeFile(root, path, keep string) error {
 	return nil
 }
 
-// makeFolders makes the missing folders above path, as private as they were. It returns
+// makeFolders makes the missing folders above path, whose and as private as they were. It returns
 // what the file must withhold in the stead of one that has been opened up since.
-func makeFolders(root, path string, withheld func(string) fs.FileMode) (lacks fs.FileMode, err error) {
+func makeFolders(root, path string, had func(string) rights) (lacks fs.FileMode, err error) {
 	for _, folder := range worktree.FoldersAbove(path) {
-		dir, closed := filepath.Join(root, folder), withheld(folder)&0o077
+		dir, closed := filepath.Join(root, folder), had(folder).withheld&0o077
 		if info, err := os.Lstat(dir); err == nil {
 			lacks |= (info.Mode() & closed & 0o011) * 7 // all three bits of whoever can enter now
 		} else if err := disk.MkdirAll(dir, 0o777&^closed); err != nil {
 			return 0, err
+		} else if info, err := os.Lstat(dir); err == nil {
+			if perm := had(folder).give(dir, info.Mode()); perm != info.Mode() {
+				_ = os.Chmod(dir, perm) // not every filesystem has modes
+			}
 		}
 	}
 	return lacks, nil
@@ -66,13 +70,13 @@ func makeFolders(root, path string, withheld func(string) fs.FileMode) (lacks fs
 
 // placeFile moves a prepared file or link to path in one step. It goes through no
 // link. A file that it replaces passes on its owner and permissions, less those that
-// the new content was kept from.
-func placeFile(prepared, root, path string, withheld func(string) fs.FileMode) error {
+// the new content was kept from. Where there is none, it gets the owner that it had.
+func placeFile(prepared, root, path string, had func(string) rights) error {
 	if worktree.BlockedAbove(root, path) != "" {
 		return fs.ErrExist
 	}
 	target := filepath.Join(root, path)
-	lacks, err := makeFolders(root, path, withheld)
+	lacks, err := makeFolders(root, path, had)
 	if err != nil {
 		return err
 	}
@@ -80,7 +84,8 @@ func placeFile(prepared, root, path string, withheld func(string) fs.FileMode) e
 	if err != nil {
 		return err
 	}
-	lacks |= withheld(path)
+	former := had(path)
+	lacks |= former.withheld
 	perm := fresh.Mode().Perm() &^ lacks
 	switch old, err := os.Lstat(target); {
 	case err != nil:
@@ -88,15 +93,17 @@ func placeFile(prepared, root, path string, withheld func(string) fs.FileMode) e
 		if err := removeEmpty(target); err != nil {
 			return err
 		}
-	case disk.IsFile(old) && disk.IsFile(fresh):
-		perm = old.Mode().Perm() &^ (lacks & 0o077)
+	case !disk.IsFile(old) || !disk.IsFile(fresh):
+		former.owner = nil
+	default:
+		former.owner, perm = nil, old.Mode().Perm()&^(lacks&0o077)
 		if fresh.Mode()&0o100 == 0 {
 			perm &^= 0o111
 		} else if perm&0o100 == 0 {
 			perm |= perm&0o444>>2 | 0o100
 		}
 	}
-	_ = disk.Inherit(prepared, target, perm) // not every filesystem has modes
+	former.ready(prepared, target, perm)
 	// Windows settles whether a link is to a file or a folder where it is made.
 	if remake := runtime.GOOS == "windows" && !disk.IsFile(fresh); !remake && disk.Rename(prepared, target) == nil {
 		return nil
@@ -105,7 +112,7 @@ func placeFile(prepared, root, path string, withheld func(string) fs.FileMode) e
 	beside := filepath.Join(filepath.Dir(target), disk.TempPrefix+"restore")
 	_ = os.Remove(beside)
 	if err = copyFile(prepared, beside); err == nil {
-		_ = disk.Inherit(beside, target, perm)
+		former.ready(beside, target, perm)
 		err = disk.Rename(beside, target)
 	}
 	if err != nil {

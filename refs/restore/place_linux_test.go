@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
-
-	"github.com/git-checkpoint/git-checkpoint/refs"
 )
 
 // A linked worktree's git directory, where files are prepared, may be on another disk.
@@ -26,7 +24,8 @@ func TestFilesArePlacedAcrossFilesystems(t *testing.T) {
 	if !errors.Is(os.Link(file, filepath.Join(root, "probe")), syscall.EXDEV) {
 		t.Skip("both are on one filesystem")
 	}
-	if err := errors.Join(placeFile(file, root, "file", refs.Modes(nil).Withheld), placeFile(link, root, "link", refs.Modes(nil).Withheld)); err != nil {
+	usual := func(string) rights { return rights{} }
+	if err := errors.Join(placeFile(file, root, "file", usual), placeFile(link, root, "link", usual)); err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(filepath.Join(root, "link"))

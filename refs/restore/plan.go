@@ -13,6 +13,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/capture"
 	"github.com/git-checkpoint/git-checkpoint/refs/extra"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/owners"
 	"github.com/git-checkpoint/git-checkpoint/refs/pathspec"
 	"github.com/git-checkpoint/git-checkpoint/refs/skips"
 )
@@ -23,6 +24,7 @@ type plan struct {
 	Options
 	scratch string
 	last    Journal
+	owners  *owners.Record // read at the first use, which is after the safety checkpoint
 
 	done    Restored
 	target  refs.Snapshot

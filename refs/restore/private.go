@@ -239,18 +239,23 @@ func (p *plan) placePrivate() (err error) {
 	return err
 }
 
-// place gives the file the permissions that it had, and is closed to others until then.
+// place gives the file the owner and permissions that it had, and is closed to others until then.
 func (s swap) place(root string) error {
-	withheld := func(path string) fs.FileMode {
-		if depth := strings.Count(path, "/"); path != s.to.Path && depth < len(s.to.Folders) {
-			return s.to.Folders[depth]
+	had := func(path string) rights {
+		r, depth := rights{withheld: 0o077}, strings.Count(path, "/")
+		if path != s.to.Path && depth < len(s.to.Folders) {
+			r.withheld = s.to.Folders[depth]
 		}
-		return 0o077
+		if owner, known := s.to.Owners[depth]; known {
+			r.owner = &owner
+		}
+		return r
 	}
-	if err := placeFile(s.prepared, root, s.to.Path, withheld); err != nil || s.to.Link {
+	if err := placeFile(s.prepared, root, s.to.Path, had); err != nil || s.to.Link {
 		return err
 	}
-	lacks, err := makeFolders(root, s.to.Path, withheld)
-	_ = os.Chmod(filepath.Join(root, s.to.Path), s.to.Perm&^lacks) // not every filesystem has modes
+	lacks, err := makeFolders(root, s.to.Path, had)
+	file := filepath.Join(root, s.to.Path)
+	_ = os.Chmod(file, had(s.to.Path).give(file, s.to.Perm&^lacks)) // not every filesystem has modes
 	return err
 }

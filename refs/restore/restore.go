@@ -31,6 +31,8 @@ type Options struct {
 	Checkpoint git.ID // for the journal
 	// Saved is the checkpoint's time, if Target gives that very checkpoint.
 	Saved time.Time
+	// Order is the latest refs.Checkpoint.Order at which the target's files can have been saved.
+	Order time.Time
 	// Target returns the state to bring about. It is called under the lock, perhaps more than once.
 	Target   func(ctx context.Context, present refs.Snapshot) (refs.Snapshot, error)
 	Paths    []string  // as for pathspec.Match

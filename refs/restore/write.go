@@ -52,7 +52,7 @@ func (s *site) placeFiles(p *plan) error {
 		case change.NewMode == 0:
 			err = removeFile(s.Git.Root, change.Path, s.Git.Prefix)
 		default:
-			err = placeFile(filepath.Join(s.prepared, change.Path), s.Git.Root, change.Path, func(path string) fs.FileMode { return p.target.Modes.Withheld(s.prefix + path) })
+			err = placeFile(filepath.Join(s.prepared, change.Path), s.Git.Root, change.Path, func(path string) rights { return p.rightsOf(s.prefix + path) })
 		}
 		if errors.Is(err, fs.ErrExist) {
 			p.left[s.prefix+change.Path] = refs.ReasonInTheWay

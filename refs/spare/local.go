@@ -25,7 +25,7 @@ const maxLocalFile = 64 << 20
 func ownFiles() []state.File {
 	return []state.File{
 		state.Writer, state.Identity, state.Worktree, state.Enabled, state.Watched, state.Protected, state.Config, state.Context, state.Task,
-		state.Exclude, state.Purged, state.Agents, state.AgentFiles, state.Briefs,
+		state.Exclude, state.Purged, state.Agents, state.AgentFiles, state.Briefs, state.Owners,
 	}
 }
 

@@ -20,6 +20,7 @@ var (
 	Journal         = declare("restore.json", perWorktree, 0o600, NoText, "The journal of the last restore, for `undo`")
 	Aside           = declare("aside/", perWorktree, 0o700, Record, "By safety checkpoint, the `-wal` and like files that stood beside its databases")
 	StatCache       = declare("stat-cache", perWorktree, 0o600, NoText, "How each file looked at the last save")
+	Owners          = declare("owners.json", perWorktree, 0o600, NoText, "Whom paths last belonged to, where their folder does not tell")
 	Recent          = declare("recent.json", perWorktree, 0o600, NoText, "The last checkpoint, and the saves since upkeep")
 	Steps           = declare("steps.jsonl", shared, 0o600, Record, "Each save around a tool call in the main worktree")
 	LinkedSteps     = declare("steps/", shared, 0o600, Record, "The same for each linked worktree, removed ones too")

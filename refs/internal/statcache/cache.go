@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // Flags is what the cache's user knows of an entry.
@@ -21,11 +23,12 @@ type Entry struct {
 	// The rest is known only of an entry that has just been looked at, and is not stored.
 	Size    int64
 	Changed int64 // in nanoseconds; see Stat.Changed
+	Owner   disk.Owner
 }
 
 // Entry returns the entry for a look taken after the moment.
 func (c Clock) Entry(stat Stat, flags Flags) Entry {
-	return Entry{Kind: stat.Kind, Flags: flags, Stamp: c.Trust(stat), Size: stat.Size, Changed: stat.changed}
+	return Entry{Kind: stat.Kind, Flags: flags, Stamp: c.Trust(stat), Size: stat.Size, Changed: stat.changed, Owner: stat.Owner}
 }
 
 // Folder is one folder's entries, without those of the folders in it.

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/state"
 )
 
@@ -36,6 +37,7 @@ type Stat struct {
 	Executable bool
 	Size       int64
 	Stamp      Stamp
+	Owner      disk.Owner
 
 	changed int64 // ctime, in nanoseconds
 	device  uint64

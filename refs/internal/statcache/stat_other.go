@@ -19,7 +19,7 @@ func Lstat(path string) Stat {
 		return failed(err)
 	}
 	return Stat{
-		Kind: KindOf(disk.Mode(info)), Executable: info.Mode()&0o100 != 0, Size: info.Size(),
+		Kind: KindOf(disk.Mode(info)), Executable: info.Mode()&0o100 != 0, Size: info.Size(), Owner: disk.OwnerOf(info),
 		Stamp:   stamp(uint64(info.Size()), uint64(info.ModTime().UnixNano()), uint64(info.Mode())).with(info.Mode(), info.IsDir()),
 		changed: info.ModTime().UnixNano(),
 	}

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
 // Lstat looks at a path without following a link at its end.
@@ -38,7 +40,7 @@ func (h handle) lstat(name string) Stat {
 		return failed(err)
 	}
 	stat := Stat{
-		Kind: Other, Executable: st.Mode&0o100 != 0, Size: st.Size,
+		Kind: Other, Executable: st.Mode&0o100 != 0, Size: st.Size, Owner: disk.Owner{User: st.Uid, Group: st.Gid},
 		Stamp:   stamp(uint64(st.Size), uint64(st.Mtim.Nano()), uint64(st.Ctim.Nano()), st.Ino, uint64(st.Mode)),
 		changed: st.Ctim.Nano(),
 		device:  uint64(st.Dev), //nolint:unconvert // narrower on some systems
