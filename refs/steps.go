@@ -137,6 +137,12 @@ func (s *Store) ToolSteps(ctx context.Context) ([]Checkpoint, error) {
 	return Interleave(found, nil), err
 }
 
+// LastCall returns the ID, Time and Label of the newest of Calls, or nothing. It starts no process.
+func (s *Store) LastCall() Checkpoint {
+	m := s.stepLog().last()
+	return Checkpoint{ID: m.State, Time: m.Time, Label: m.label()}
+}
+
 // CallsSince returns the Order from which on Calls is whole. Earlier ones have expired.
 func (s *Store) CallsSince() time.Time {
 	marks, _ := s.stepLog().read()

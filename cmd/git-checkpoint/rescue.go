@@ -89,7 +89,7 @@ func listLosses(ctx context.Context, e *env) error {
 	if err == nil && (wreck == nil || e.op.Overtaken(ctx, wreck)) {
 		losses, failure := rescue.Losses(ctx, e.op.Workspace)
 		reports, err = ops.WithWorktrees(ctx, e.op.Repo(), ops.ReportLosses(losses)), failure
-		reports = append(reports, ops.LossesElsewhere(ctx, e.op.Repo())...)
+		reports = append(reports, ops.LossesElsewhere(ctx, e.op.Repo(), reports)...)
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package agenthook
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/context/loss"
@@ -9,8 +10,8 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 )
 
-// stepElsewhere saves, at one end of a tool call, each other worktree of the project that the
-// call names. What fails in one is logged, and keeps no other from being saved.
+// stepElsewhere saves, at one end of a tool call, each other worktree of the project that the call names
+// or, as any script can, may reach. What fails in one is logged, and keeps no other from being saved.
 func (h *handling) stepElsewhere(ctx context.Context, seen map[string]bool) {
 	others := ops.OtherWorktrees(h.op.Repo())
 	if len(others) == 0 {
@@ -21,22 +22,33 @@ func (h *handling) stepElsewhere(ctx context.Context, seen map[string]bool) {
 	if len(h.Dirs) == 1 {
 		dir = disk.RealPath(h.Dirs[0])
 	}
-	for _, root := range namedWorktrees(h.Event, dir, own, others) {
+	named := namedWorktrees(h.Event, dir, own, others)
+	var unnamed []string
+	if !h.Event.Tool.File {
+		others = slices.DeleteFunc(others, func(root string) bool { return slices.Contains(named, root) })
+		unnamed = ops.WorktreesToSave(ctx, h.op.Repo(), others, h.Event.Session, h.Event.Tool)
+	}
+	for i, root := range slices.Concat(named, unnamed) {
 		if seen[root] {
 			continue
 		}
-		if err := ops.Do(ctx, nil, func(op *ops.Operation) error { return h.stepIn(ctx, op, root) }); err != nil {
+		if err := ops.Do(ctx, nil, func(op *ops.Operation) error { return h.stepIn(ctx, op, root, i < len(named)) }); err != nil {
 			logFailure(ctx, root, h.Call, err)
 		}
 	}
 }
 
-func (h *handling) stepIn(ctx context.Context, op *ops.Operation, root string) error {
+func (h *handling) stepIn(ctx context.Context, op *ops.Operation, root string, named bool) (err error) {
 	op.Declare(ops.Reads)
 	if _, err := op.OpenForHook(ctx, root); op.Workspace == nil {
 		return err
 	}
-	if _, err := op.SaveStep(ctx, h.Event.Agent, h.Event.Session, h.Event.Tool); err != nil || h.audience() != loss.Agent {
+	if named {
+		_, err = op.SaveStep(ctx, h.Event.Agent, h.Event.Session, h.Event.Tool)
+	} else {
+		err = op.SaveUnnamed(ctx, h.Event.Session, h.Event.Tool)
+	}
+	if err != nil || h.audience() != loss.Agent {
 		return err
 	}
 	notice, err := op.TellOfLoss(ctx, loss.Agent, h.Event.Session)

@@ -105,7 +105,7 @@ func (h *handling) tellOfWorktrees(ctx context.Context, sp *spare.Spare) {
 	}
 	t.write(sp)
 	for _, d := range slices.Backward(deleted) {
-		if d.Dirty {
+		if ops.HadWork(ctx, sp, d) {
 			h.tell(wreckNotice("a worktree with uncommitted work is gone", rescueCommand(d.Root)))
 		}
 	}

@@ -142,7 +142,7 @@ func (op *Operation) Rescue(ctx context.Context, in RescueRequest) (out Rescued,
 	report.RestoreReport, report.Others = ReportRestore(r.Restored, opts.DryRun), ReportLosses(r.Others)
 	report.Conflicts, report.Previous = append(report.Conflicts, r.Conflicts...), r.Previous
 	if wreck == nil && opts.After == "" {
-		report.Others = append(report.Others, LossesElsewhere(ctx, op.Repo())...)
+		report.Others = append(report.Others, LossesElsewhere(ctx, op.Repo(), report.Others)...)
 	}
 	if report.Loss == nil && !r.Loss.Empty() {
 		report.Loss = &ReportLosses([]loss.Loss{r.Loss})[0]

@@ -33,8 +33,13 @@ func RescueIn(root string) string {
 }
 
 // LossesElsewhere returns the last loss of each other worktree that has one. A rescue
-// here leaves those alone, since someone else may be at work there.
-func LossesElsewhere(ctx context.Context, repo *git.Repo) (all []LossReport) {
+// here leaves those alone, since someone else may be at work there. Each worktree that saves finds
+// a loss of refs for itself, so one that is among those known is passed over.
+func LossesElsewhere(ctx context.Context, repo *git.Repo, known []LossReport) (all []LossReport) {
+	repeats := func(l LossReport) bool {
+		listed := lists.Set(slices.Concat(lists.Map(slices.Concat(known, all), func(other LossReport) []string { return other.Refs })...))
+		return len(l.Files) == 0 && !slices.ContainsFunc(l.Refs, func(ref string) bool { return !listed[ref] })
+	}
 	for _, root := range OtherWorktrees(repo) {
 		if !disk.Exists(state.Recent.In(state.Dir(git.DirOf(root)))) { // it has never saved
 			continue
@@ -43,8 +48,9 @@ func LossesElsewhere(ctx context.Context, repo *git.Repo) (all []LossReport) {
 		if err != nil { // a rescue there says why
 			continue
 		}
-		if losses, _ := rescue.Losses(ctx, there); len(losses) > 0 {
-			l := ReportLosses(losses)[0]
+		losses, _ := rescue.Losses(ctx, there)
+		if others := slices.DeleteFunc(ReportLosses(losses), repeats); len(others) > 0 {
+			l := others[0]
 			l.Worktree, l.Summary = root, fmt.Sprintf("%s, in another worktree; `%s` brings it back", l.Summary, RescueIn(root))
 			all = append(all, l)
 		}

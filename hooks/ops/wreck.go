@@ -16,6 +16,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
+	"github.com/git-checkpoint/git-checkpoint/refs/private"
 	"github.com/git-checkpoint/git-checkpoint/refs/registry"
 	"github.com/git-checkpoint/git-checkpoint/refs/spare"
 )
@@ -83,7 +84,20 @@ func deletedWorktree(ctx context.Context, match func(root string) bool) *Wreck {
 // lostWorktrees returns those of a repository's deleted worktrees that had uncommitted work.
 func lostWorktrees(ctx context.Context, repo *git.Repo) []*Wreck {
 	p, _ := registry.Find(repo)
-	return slices.DeleteFunc(worktreeWrecks(ctx, p.MovedTo(repo)), func(w *Wreck) bool { return !w.linked.Dirty })
+	return slices.DeleteFunc(worktreeWrecks(ctx, p.MovedTo(repo)), func(w *Wreck) bool { return !HadWork(ctx, w.Spare, *w.linked) })
+}
+
+// HadWork reports whether a deleted worktree had uncommitted work, or a private file that the main one lacks.
+func HadWork(ctx context.Context, sp *spare.Spare, d spare.Deleted) bool {
+	if d.Dirty || d.State.Private == "" {
+		return d.Dirty
+	}
+	// Status reports a spare that cannot be read.
+	main, _ := sp.Recent("", 1)
+	kept, _ := private.Read(ctx, sp.Git, lists.Head(main).Private)
+	had, _ := private.Read(ctx, sp.Git, d.State.Private)
+	blobs := lists.Set(lists.Map(kept.Files, func(f private.File) git.ID { return f.Blob }))
+	return slices.ContainsFunc(had.Files, func(f private.File) bool { return !f.Link && f.Size > 0 && !blobs[f.Blob] })
 }
 
 // WithWorktrees adds to losses, which are newest first, the worktrees that were deleted with uncommitted work.

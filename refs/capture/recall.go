@@ -28,16 +28,24 @@ func recallAhead(ctx context.Context, s *refs.Store, opts Options) (wait func() 
 		if opts.NoCache {
 			return nil
 		}
-		cache, header := statcache.Read(s.Path(state.StatCache))
-		r := &recalled{cache: cache}
-		if cache == nil || gob.NewDecoder(strings.NewReader(header)).Decode(&r.findings) != nil {
-			return nil
+		r := readRecalled(s)
+		if r != nil {
+			r.suspects = r.findSuspects(ctx, opts.Monitor)
 		}
-		r.suspects = r.findSuspects(ctx, opts.Monitor)
 		return r
 	})
 	go wait()
 	return wait
+}
+
+// readRecalled returns nil if there is no cache to use.
+func readRecalled(s *refs.Store) *recalled {
+	cache, header := statcache.Read(s.Path(state.StatCache))
+	r := &recalled{cache: cache}
+	if cache == nil || gob.NewDecoder(strings.NewReader(header)).Decode(&r.findings) != nil {
+		return nil
+	}
+	return r
 }
 
 func (r *recalled) findSuspects(ctx context.Context, monitor Monitor) []*statcache.Folder {

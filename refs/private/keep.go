@@ -43,6 +43,7 @@ func Keep(x *refs.Session, taken capture.Taken, spare *git.Repo, last git.ID) (g
 		}
 	}
 	next.Set.sort()
+	next.Folders = k.folderStamps()
 	if err := inventory.NoteIgnored(x.Store, lists.Map(next.Set.Repos, func(r Repo) string { return r.Path })); err != nil {
 		return "", err
 	}

@@ -20,6 +20,7 @@ type memo struct {
 	Tree     git.ID
 	Set      Set
 	Stamps   map[string]statcache.Stamp // of files that are kept as they are, or are a program's
+	Folders  map[string]statcache.Stamp // for Untouched
 	Listings map[string]listing         // of crowds and builds
 	Repos    map[string]repoLook
 	Aside    []File // from SetAside, for the next set to hold
@@ -41,7 +42,7 @@ func readMemo(s *refs.Store) *memo {
 
 // write stores the memo if it has news. It is a cache, so a failure is no error.
 func (m *memo) write(s *refs.Store, old *memo) {
-	if m.Tree == old.Tree && len(old.Aside) == 0 && maps.Equal(m.Stamps, old.Stamps) &&
+	if m.Tree == old.Tree && len(old.Aside) == 0 && maps.Equal(m.Stamps, old.Stamps) && maps.Equal(m.Folders, old.Folders) &&
 		maps.EqualFunc(m.Listings, old.Listings, func(a, b listing) bool { return a.Until.Equal(b.Until) }) &&
 		maps.EqualFunc(m.Repos, old.Repos, func(a, b repoLook) bool { return a.Sum == b.Sum && a.Until.Equal(b.Until) }) {
 		return

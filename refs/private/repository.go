@@ -63,9 +63,9 @@ func (f *finder) enterRepo(root string) {
 		f.next.pass(root+"/", LimitRepos)
 		return
 	}
-	if look.Sum == 0 || look.Sum != f.sum(root, look) || !look.Until.IsZero() && clock.Now().After(look.Until) {
+	if look.Sum == 0 || look.Sum != look.sum(f.repo.Path(root), f.taken.Clock().Trust) || !look.Until.IsZero() && clock.Now().After(look.Until) {
 		look = lookAtRepo(f.ctx, f.store, root)
-		look.Sum = f.sum(root, look)
+		look.Sum = look.sum(f.repo.Path(root), f.taken.Clock().Trust)
 	}
 	if f.next.Repos[root] = look; look.Refused != "" {
 		if look.Refused != refs.ReasonWorktree { // which has its own checkpoints
@@ -104,11 +104,11 @@ func (f *finder) keptRepos() int {
 	return n
 }
 
-func (f *finder) sum(root string, look repoLook) uint64 {
-	h, dir, clock := fnv.New64a(), f.repo.Path(root), f.taken.Clock()
+func (look repoLook) sum(dir string, trust func(statcache.Stat) statcache.Stamp) uint64 {
+	h := fnv.New64a()
 	stats := lists.Map(append([]string{dir}, look.GitFiles...), statcache.Lstat)
 	for _, stat := range append(stats, statcache.LstatAll(dir, slices.Concat(look.Folders, look.Files))...) {
-		stamp := clock.Trust(stat)
+		stamp := trust(stat)
 		if stamp == 0 {
 			return 0
 		}
