@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/pflag"
 
@@ -42,6 +43,10 @@ func watcherHome(ctx context.Context, global bool) (watch.Home, error) {
 func stopWatcher(ctx context.Context, e *env, global bool) error {
 	e.progress("Waiting for the watcher to finish")
 	h, err := watcherHome(ctx, global)
+	// Without its .git, git finds no repository or the one around it.
+	if dir, _ := os.Getwd(); !global && watch.StopWaiting(dir) && (err != nil || !h.Running(ctx)) {
+		return e.report(map[string]bool{"stopped": true}, func() { e.notef("Stopped the watcher") })
+	}
 	if err != nil {
 		return err
 	}

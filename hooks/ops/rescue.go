@@ -14,6 +14,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -135,6 +136,9 @@ func (op *Operation) Rescue(ctx context.Context, in RescueRequest) (out Rescued,
 	} else if len(report.Rebuilt) > 0 {
 		_, failure := Resumed(ctx, op.Workspace, nil)
 		err = errors.Join(err, failure)
+	}
+	if len(report.Rebuilt) > 0 {
+		warn(op.Workspace, watch.Restart(ctx, op.Store()))
 	}
 	if err != nil {
 		return out, err

@@ -30,3 +30,10 @@ func SaveWithoutGit(ctx context.Context, sp *spare.Spare, e agents.Event, settin
 	}
 	return true, lost
 }
+
+// StepWithoutGit is the watcher's SaveWithoutGit. There is no log to write to, so a failure is left to the next.
+func StepWithoutGit(ctx context.Context, sp *spare.Spare) {
+	if w, _ := workspace.OpenWithoutGit(ctx, sp, ""); w != nil && w.Config().Spare.Enabled {
+		_, _ = w.Save(ctx, workspace.SaveOptions{Kind: refs.KindTool})
+	}
+}

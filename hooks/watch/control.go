@@ -112,8 +112,8 @@ func (h Home) Claim(ctx context.Context, mode Mode) (unlock func(), err error) {
 // Stop has the watcher save what is pending, push and end, and waits for that.
 // It reports whether one was running.
 func (h Home) Stop(ctx context.Context) (bool, error) {
-	if !h.Running(ctx) {
-		return false, nil
+	if waiting := h.Root != "" && StopWaiting(h.Root); !h.Running(ctx) {
+		return waiting, nil
 	}
 	// One that is just starting or ending holds the lock without listening.
 	for asked := clock.Real(); h.ask(ctx, control.Stop, 5*time.Second) != nil; {

@@ -15,9 +15,9 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/state"
 )
 
-// standInFor is how long after its last save a project without its .git is still
+// StandInFor is how long after its last save a project without its .git is still
 // saved. No retention runs meanwhile, and by then the loss was surely meant.
-const standInFor = 7 * day
+const StandInFor = 7 * day
 
 // Wrecked reports whether the project's .git is gone, new, or no longer a repository.
 // Unlike Lost it starts no process.
@@ -44,7 +44,7 @@ func (sp *Spare) StandIn(ctx context.Context, session string) (*git.Repo, error)
 	}
 	s := found[0]
 	last, _ := disk.ReadJSON[cache](sp.path(cacheDir, key(s.Writer, p.CommonDir))) // a save that finds nothing new adds no state
-	if clock.Now().Sub(s.Time) > standInFor && clock.Now().Sub(last.Time) > standInFor {
+	if clock.Now().Sub(s.Time) > StandInFor && clock.Now().Sub(last.Time) > StandInFor {
 		return nil, nil
 	}
 	ready := func() bool {

@@ -35,6 +35,7 @@ func (e Endpoint) Serve(answer func(context.Context, Request) (Reply, error)) (s
 	if err := disk.WriteCache(e.addressFile(), []byte(listener.Addr().String())); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
+	written, _ := os.Stat(e.addressFile()) // without it, nothing is removed
 	var running sync.WaitGroup
 	running.Go(func() {
 		for {
@@ -50,10 +51,17 @@ func (e Endpoint) Serve(answer func(context.Context, Request) (Reply, error)) (s
 		}
 	})
 	return func() {
+		// In a git directory that was made again, the files are another watcher's.
+		now, err := os.Stat(e.addressFile())
+		replaced := err == nil && (!os.SameFile(now, written) || !now.ModTime().Equal(written.ModTime()))
+		if socket, is := listener.(*net.UnixListener); is && replaced {
+			socket.SetUnlinkOnClose(false)
+		}
 		_ = listener.Close()
 		running.Wait()
-		removeTemp(listener.Addr().String())
-		_ = os.Remove(e.addressFile())
+		if removeTemp(listener.Addr().String()); !replaced {
+			_ = os.Remove(e.addressFile())
+		}
 	}, nil
 }
 

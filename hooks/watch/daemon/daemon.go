@@ -25,6 +25,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/capture"
 	"github.com/git-checkpoint/git-checkpoint/refs/clock"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/registry"
 )
 
 // maxSleep is the longest that a watcher sleeps.
@@ -36,6 +37,8 @@ type watcher struct {
 	opts watch.Options
 	home watch.Home
 	log  io.Writer
+	// project is zero until the watcher has recorded there that it is wanted.
+	project registry.Project
 	// originals are the worktree and the lock file, as they were at the start.
 	originals map[string]os.FileInfo
 
@@ -54,19 +57,33 @@ type watcher struct {
 }
 
 // Run watches until ctx ends, watch.Stop is called or the worktree is deleted, then
-// saves what is pending. If a watcher runs already it returns watch.ErrRunning.
+// saves what is pending. It outlasts the loss of .git. If a watcher runs already it returns watch.ErrRunning.
 func Run(ctx context.Context, w *workspace.Workspace, opts watch.Options) error {
 	if opts.Mode != watch.Embedded && watch.HomeOf(w.Store()).Running(ctx) {
 		opts = keepFlags(w, opts)
 	}
+	wrecked, err := runOnce(ctx, w, opts)
+	for wrecked != nil {
+		if w = wrecked.outlastWreck(ctx); w == nil {
+			return nil
+		}
+		if wrecked, err = runOnce(ctx, w, opts); errors.Is(err, watch.ErrRunning) { // a rescue has started one
+			return nil
+		}
+	}
+	return err
+}
+
+// runOnce is Run for as long as the git directory lasts. It returns the watcher if that has gone.
+func runOnce(ctx context.Context, w *workspace.Workspace, opts watch.Options) (wrecked *watcher, err error) {
 	unlock, err := watch.HomeOf(w.Store()).Claim(ctx, opts.Mode)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer unlock()
 	r, err := newWatcher(w, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.errands = r.newErrands(ctx)
 	defer r.errands.end()
@@ -74,7 +91,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts watch.Options) error 
 	if err != nil {
 		r.failed(fmt.Errorf("cannot start: %w", err))
 		r.publish()
-		return err
+		return nil, err
 	}
 	defer stopServing()
 
@@ -85,17 +102,20 @@ func Run(ctx context.Context, w *workspace.Workspace, opts watch.Options) error 
 		r.logf("%v", err)
 	}
 	defer r.stopListening() // the process may outlive a panic here
+	r.recordWanted()
 	r.listen(work)
 	r.publish()
-	r.begin(work)
+	if r.begin(work); r.project.Dir == "" { // the first save may have made its folder
+		r.recordWanted()
+	}
 	ending := r.loop(work, ctx.Done())
 	r.learner.stop()
 	r.stopListening()
 	if r.gone() {
-		r.logf("stopped, because the worktree or its git directory is gone")
-		return nil
+		return r, nil
 	}
-	return r.end(work, ending)
+	r.forgetWanted()
+	return nil, r.end(work, ending)
 }
 
 // keepFlags adds to opts the flags of the watcher that is to be replaced.
@@ -162,6 +182,9 @@ func (r *watcher) loop(ctx context.Context, done <-chan struct{}) (ending string
 			}
 			r.fallBack(err)
 		case <-changed:
+			if r.gone() {
+				return ""
+			}
 			r.errands.ahead.changed()
 			first := r.schedule.unstepped.IsZero()
 			if r.schedule.changed(clock.Real()); first {
