@@ -53,9 +53,10 @@ func needsSave(ctx context.Context, store *refs.Store, session string, call refs
 }
 
 // SaveUnnamed is SaveStep in a worktree that the call does not name. The step is no agent's, so that
-// it begins no turn there. One after the call has the call, as the cause of what was lost.
+// it begins no turn there. One after the call has the call, as the cause of what was lost, unless
+// a checkpoint shows that someone has been at work there since the call began.
 func (op *Operation) SaveUnnamed(ctx context.Context, session string, call refs.Call) error {
-	if !call.After {
+	if !call.After || capture.Unconfirmed(op.Store()) {
 		session, call = "", refs.Call{}
 	}
 	saved, err := op.SaveStep(ctx, "", session, call)
