@@ -21,8 +21,8 @@ func (g *Gate) onceIgnored(cp refs.Checkpoint, path string) (_ Finding, is bool,
 	if staged, err := g.reader.Resolve(string(cmp.Or(cp.Staged(), g.repo.EmptyTree())) + ":" + ruled); staged != "" || err != nil {
 		return Finding{}, false, err
 	}
-	still, err := g.stillIgnored() // such a path is in a checkpoint by the user's wish, or from before the rule
-	return Finding{Kind: OnceIgnored, Path: ruled}, !still[ruled] && err == nil, err
+	exempt, err := g.exempt() // such a path is in a checkpoint by the user's wish, or from before the rule
+	return Finding{Kind: OnceIgnored, Path: ruled}, !exempt[ruled] && err == nil, err
 }
 
 // unignoredIn raises those among a checkpoint's untracked files and nested repositories,

@@ -8,7 +8,10 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/internal/rules"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/worktree"
+	"github.com/git-checkpoint/git-checkpoint/refs/inventory"
+	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 	"github.com/git-checkpoint/git-checkpoint/refs/state"
 )
 
@@ -40,16 +43,28 @@ func (r Ruled) Covering(path string) string {
 	return ""
 }
 
-// Ignored returns those that git ignores now, named as by Covering.
-func (r Ruled) Ignored(ctx context.Context, repo *git.Repo) (map[string]bool, error) {
-	var paths []string
+// Exempt returns those whose rule no checkout can have taken, named as by Covering. Git
+// ignores them still, or their line has gone from info/exclude, which only an edit does.
+func (r Ruled) Exempt(ctx context.Context, repo *git.Repo) (map[string]bool, error) {
+	inv, err := inventory.Read(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	var released, asked []string
+	dropped := rules.Parse(inv.DroppedExcludes, false)
 	for quoted := range r {
-		path, err := git.Unquote(quoted)
-		if path = strings.TrimSuffix(path, "/"); err == nil && worktree.BlockedAbove(repo.Root, path) == "" { // git refuses a path beyond a link
-			paths = append(paths, path)
+		key, err := git.Unquote(quoted)
+		switch path, isDir := strings.CutSuffix(key, "/"); {
+		case err != nil:
+		case dropped.Match(path, isDir) == rules.Exclude:
+			released = append(released, path)
+		case worktree.BlockedAbove(repo.Root, path) == "": // git refuses a path beyond a link
+			asked = append(asked, path)
 		}
 	}
-	return repo.Ignored(ctx, paths)
+	found, err := repo.Ignored(ctx, asked)
+	maps.Copy(found, lists.Set(released))
+	return found, err
 }
 
 // noteRuled records a set's. What was deleted while its rule stood is in no checkpoint, and is forgotten.
