@@ -104,10 +104,10 @@ func (f *finder) keptRepos() int {
 	return n
 }
 
-func (look repoLook) sum(dir string, trust func(statcache.Stat) statcache.Stamp) uint64 {
+func (l repoLook) sum(dir string, trust func(statcache.Stat) statcache.Stamp) uint64 {
 	h := fnv.New64a()
-	stats := lists.Map(append([]string{dir}, look.GitFiles...), statcache.Lstat)
-	for _, stat := range append(stats, statcache.LstatAll(dir, slices.Concat(look.Folders, look.Files))...) {
+	stats := lists.Map(append([]string{dir}, l.GitFiles...), statcache.Lstat)
+	for _, stat := range append(stats, statcache.LstatAll(dir, slices.Concat(l.Folders, l.Files))...) {
 		stamp := trust(stat)
 		if stamp == 0 {
 			return 0
