@@ -30,7 +30,7 @@ does not ignore makes its own result stale.
 last-green is the newest checkpoint on whose files no command failed, and
 whatever fails now was seen to pass. Where tests are in use, only tests
 count, and one test does not stand in for its suite. A pass shows nothing if
-files changed during it, even if they were put back, or if a pipe hid the
+files changed during it, even if a stash put them back, or if a pipe hid the
 status and the output does not say.`,
 	examples: []string{"git checkpoint run -- go test ./...", "git checkpoint run -- sh -c 'make && make test'"},
 	group:    groupContext,
@@ -64,6 +64,9 @@ func runAndRecord(ctx context.Context, e *env, args []string) error {
 		if o.Checkpoint != "" && isTerminal(e.stderr) {
 			verdict := map[bool]string{true: "passed", false: "failed"}[o.Run.Passed()]
 			e.notef("Recorded on checkpoint %s: %s", o.Checkpoint.Short(), cmp.Or(o.Run.Summary, verdict))
+			if o.Run.Doubt != "" {
+				e.warnf("this does not count for last-green: %s", o.Run.Doubt)
+			}
 		}
 	})
 	if err != nil || o.Run.Exit == 0 {

@@ -84,7 +84,7 @@ func (f Finding) String() string {
 	case IgnoredSince:
 		return what + " is ignored now"
 	case OnceIgnored:
-		return what + " was ignored until its rule went, and is not added to git"
+		return what + " was ignored until its rule went; ignore it again, or 'git add' it"
 	case Purged:
 		return what + " is or holds what was purged"
 	case BroughtIn:

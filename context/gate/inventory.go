@@ -62,7 +62,7 @@ func (c *clearing) inventory(inv inventory.Inventory) (_ inventory.Inventory, er
 	})
 	inv.Deleted = slices.DeleteFunc(slices.Clone(inv.Deleted), func(ref git.NamedRef) bool { return !c.isSayable(ref.Name) })
 	inv.Stashes = slices.DeleteFunc(slices.Clone(inv.Stashes), func(s git.Stash) bool {
-		return c.hold("the stash "+s.ID.Short(), !c.mayGo(git.StashRef, s.ID))
+		return c.hold("the stash "+s.ID.Short(), !c.mayGo(git.StashRef, s.ID) || c.holdsPrivate(s.ID))
 	})
 	for i, stash := range inv.Stashes {
 		inv.Stashes[i].Message = c.say(stash.Message)

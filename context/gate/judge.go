@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"errors"
+
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
@@ -39,7 +41,7 @@ func (g *Gate) Judge(checkpoints []refs.Checkpoint) ([]Verdict, error) {
 			return nil, err
 		}
 		if !self.Was(cp.Writer) { // this clone's rules say nothing of another's files
-			verdicts[i].untracked = nil
+			continue
 		}
 		for _, change := range verdicts[i].untracked {
 			untracked[change.Path] = true
@@ -50,13 +52,14 @@ func (g *Gate) Judge(checkpoints []refs.Checkpoint) ([]Verdict, error) {
 		return nil, err
 	}
 	for i := range verdicts {
-		if err := g.ignoredIn(&verdicts[i], kinds); err != nil {
-			return nil, err
+		switch v := &verdicts[i]; {
+		case self.Was(v.Checkpoint.Writer):
+			err = errors.Join(g.ignoredIn(v, kinds), g.unignoredIn(v, kinds))
+		case v.Checkpoint.Writer == "":
+			err = g.unignoredIn(v, nil)
 		}
-		if self.Was(verdicts[i].Checkpoint.Writer) {
-			if err := g.unignoredIn(&verdicts[i], kinds); err != nil {
-				return nil, err
-			}
+		if err != nil {
+			return nil, err
 		}
 		verdicts[i].Findings, verdicts[i].untracked = Distinct(verdicts[i].findings), nil
 	}

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-checkpoint/git-checkpoint/context/internal/clue"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/capture"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/lazy"
 )
 
 // filesBefore is how the files stood when a command started.
@@ -45,20 +45,23 @@ func lookBefore(ctx context.Context, w *workspace.Workspace, saved refs.Snapshot
 	return then
 }
 
-// editedSince reports whether a file has been changed or deleted, even if it was then put
-// back, or whether that cannot be told. A command's own output does not count: a new
-// file, or an untracked one that is named as reports and programs are.
-func (then filesBefore) editedSince(ctx context.Context, w *workspace.Workspace) bool {
+// editedSince reports whether a file has been changed or deleted, or whether that cannot be
+// told. One that holds the same bytes again counts only if git or the script may have put it
+// back, since installers and generators rewrite files too. A command's own output does not
+// count: a new file, or an untracked one that is named as reports and programs are.
+func (then filesBefore) editedSince(ctx context.Context, w *workspace.Workspace, script string) bool {
 	repo := w.Repo()
 	now, err := w.Look(ctx)
 	if err != nil || then.stamps == nil || then.deletionUndone(repo) {
 		return true
 	}
 	var touched []string
-	stamps := now.Stamps()
-	for file, stamp := range then.stamps {
-		if stamps[file] != stamp {
-			touched = append(touched, file)
+	if !capture.Touched(repo.IndexPath()).Equal(then.index) || swapsFiles().MatchString(script) {
+		stamps := now.Stamps()
+		for file, stamp := range then.stamps {
+			if stamps[file] != stamp {
+				touched = append(touched, file)
+			}
 		}
 	}
 	if now.Tree != then.saved.Tree {
@@ -76,8 +79,16 @@ func (then filesBefore) editedSince(ctx context.Context, w *workspace.Workspace)
 	for _, change := range added {
 		untracked[change.Path] = change.Status == 'A'
 	}
-	return err != nil || slices.ContainsFunc(touched, func(file string) bool { return !untracked[file] || !clue.NamedAsOutput(file) })
+	return err != nil || slices.ContainsFunc(touched, func(file string) bool { return !untracked[file] || !looksLikeOutput(file) })
 }
+
+func looksLikeOutput(file string) bool {
+	endings := []string{"", ".log", ".out", ".xml", ".lcov", ".prof", ".test", ".exe", ".o", ".pyc", ".tsbuildinfo", ".eslintcache"}
+	return slices.Contains(endings, path.Ext(file)) || strings.Contains(file, "coverage") || strings.Contains(file, "report")
+}
+
+// swapsFiles matches the commands by which a script sets a file aside for a while.
+var swapsFiles = lazy.Regexp(`(?:^|[\s;&|(])(?:mv|cp|patch)\s`)
 
 // deletionUndone reports whether git may have brought a deleted file back for a while, as a stash does.
 func (then filesBefore) deletionUndone(repo *git.Repo) bool {

@@ -75,7 +75,7 @@ func Run(ctx context.Context, w *workspace.Workspace, c Command) (Outcome, error
 		return outcome, err
 	}
 	outcome.Run.Source = "run"
-	if outcome.Run.Proves() && unsaved == nil && before.editedSince(context.WithoutCancel(ctx), w) {
+	if outcome.Run.Proves() && unsaved == nil && before.editedSince(context.WithoutCancel(ctx), w, scriptOf(c.Args)) {
 		outcome.Run.Doubt = memory.FilesChanged
 	}
 	if outcome.Unrecorded = unsaved; unsaved == nil {

@@ -73,7 +73,7 @@ func Branch(ctx context.Context, w *workspace.Workspace, name string, cp refs.Ch
 // content and its history.
 func passGate(ctx context.Context, w *workspace.Workspace, cp refs.Checkpoint, allow []string) (err error) {
 	store := w.Store()
-	cp.Index, cp.Label, cp.Writer = "", refs.Label{}, "" // with no writer, the ignore rules are not asked again
+	cp.Index, cp.Label, cp.Writer = "", refs.Label{}, "" // with no writer, the present ignore rules are not asked again
 	if cp.Extra != "" {
 		if cp.Extra, err = store.Rewrite(ctx, cp.Extra, extra.NestedEntries()...); err != nil {
 			return err

@@ -49,6 +49,9 @@ func (w *Workspace) BlockIn(path string, content []byte) string {
 	if slices.Contains(toolfile.Paths(), path) && toolfile.HasBlock(content) {
 		return toolfile.BlockOf(content)
 	}
+	if lines := toolfile.EditedLines(content); lines != "" {
+		return lines
+	}
 	return toolfile.CopiedBlock(content, func() string {
 		c, err := w.contextFile().Load()
 		if err != nil {

@@ -44,7 +44,6 @@ type findings struct {
 	OneWay                 map[string]git.ID // see Taken.OneWay
 	Judged                 map[string]bool   // whether a program made each path that is named as if so
 	Ignoring               map[string]bool   // the folders in which git has ignored something
-	Newest                 string            // see Taken.Newest
 	IntentToAdd            []string
 	Repos                  []string // submodules and nested repositories
 	Bytes                  int64    // the size of the changed files, or more
@@ -69,7 +68,6 @@ func (c *capture) remember(anchor refs.Checkpoint) {
 }
 
 func (c *capture) store() {
-	c.Newest = c.newest()
 	c.cache.DoubtMoved(c.Git.Root, c.clock)
 	var header bytes.Buffer
 	if gob.NewEncoder(&header).Encode(c.findings) == nil {

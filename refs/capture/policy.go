@@ -30,8 +30,6 @@ type Options struct {
 	// Ours and Purged, if set, name files that are not to be kept as private ones: by path
 	// in the worktree those that we wrote, and by full name those that hold a purged text.
 	Ours, Purged func(string) bool
-	// Taken, if set, is shown what a save has captured, before that is recorded.
-	Taken func(Taken)
 	// Saved, if set, is told of each save while the worktree is still locked, with
 	// the checkpoint that holds it, which may be an earlier one.
 	Saved func(*refs.Session, Taken, refs.Label, refs.Checkpoint)

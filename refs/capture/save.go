@@ -39,9 +39,6 @@ func Save(ctx context.Context, s *refs.Store, opts Options, draft refs.Draft) (c
 			if err := inventory.NoteNested(s, taken.Nested()); err != nil {
 				return err
 			}
-			if opts.Taken != nil {
-				opts.Taken(taken)
-			}
 			if !draft.Always {
 				if cp, err = x.Unchanged(taken.Snapshot, draft); err != nil {
 					return err

@@ -43,27 +43,6 @@ func (c *capture) holds(path string, entry statcache.Entry) bool {
 	return entry.Flags&(statcache.Ignored|flagIgnored) == 0 && storable(entry.Kind) && c.Left[path] == ""
 }
 
-// Newest returns the tracked file that was touched last, or "". It looks at few files.
-func (t Taken) Newest() string { return t.c.newest() }
-
-func (c *capture) newest() string {
-	newest, when := "", int64(0)
-	for _, folder := range c.cache.Folders {
-		if !folder.LookedInto() {
-			continue
-		}
-		for name, entry := range folder.All() {
-			if entry.Changed > when && entry.Flags&flagTracked != 0 && c.holds(statcache.Join(folder.Path, name), entry) {
-				newest, when = statcache.Join(folder.Path, name), entry.Changed
-			}
-		}
-	}
-	if newest == "" || c.Newest != "" && c.Newest != newest && Touched(c.Git.Path(c.Newest)).UnixNano() > when {
-		return c.Newest
-	}
-	return newest
-}
-
 // Touched returns when a file or folder was last written, moved or given other
 // permissions. No program can set that time back. It is 1970 for one that is missing.
 func Touched(file string) time.Time { return statcache.Lstat(file).Changed() }

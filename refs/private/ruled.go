@@ -68,10 +68,11 @@ func (r Ruled) Exempt(ctx context.Context, repo *git.Repo) (map[string]bool, err
 }
 
 // noteRuled records a set's. What was deleted while its rule stood is in no checkpoint, and is forgotten.
-func noteRuled(s *refs.Store, set Set) error {
+// Folders are the left-out ones: each that holds a private file stands for later ones too.
+func noteRuled(s *refs.Store, set Set, folders []string) error {
 	now, file := Ruled{}, s.Path(state.Ruled)
 	old, _ := disk.ReadJSON[Ruled](file) // one that is damaged is begun anew
-	for _, path := range set.ruled() {
+	for _, path := range set.ruled(lists.Set(folders)) {
 		now[git.Quote(path)] = old[git.Quote(path)]
 	}
 	for quoted, outlasted := range old {
@@ -88,10 +89,15 @@ func noteRuled(s *refs.Store, set Set) error {
 	return disk.CacheJSON(file, now)
 }
 
-func (s Set) ruled() (paths []string) {
+func (s Set) ruled(folders map[string]bool) (paths []string) {
 	for _, f := range s.Files {
 		if (f.Reason == refs.ReasonIgnored || f.Reason == refs.ReasonExcluded) && s.RepoOf(f.Path).Path == "" {
 			paths = append(paths, f.Path)
+			for _, folder := range worktree.FoldersAbove(f.Path) {
+				if folders[folder] {
+					paths = append(paths, folder+"/")
+				}
+			}
 		}
 	}
 	for _, repo := range s.Repos {

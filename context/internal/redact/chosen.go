@@ -82,11 +82,13 @@ func inConnectionString(in subject, at extent) bool {
 		compiled(`(?i)(?:\b(?:server|host|data source)=[^\s;]+;|jdbc:\w+:)[^\n"']*$`).MatchString(near)
 }
 
-// isPasted judges a labelled value that may as well be a variable, a number or the next word
-// of a sentence. It counts if it stands apart, and has digits in several places or a symbol.
+// isPasted judges a labelled value that may as well be a variable, a number or the next word of a sentence.
 func isPasted(in subject, at extent) bool {
-	secret := strings.TrimRight(in.text[at.start:at.end], ",;.)")
-	return !in.binary && len(secret) >= minSecret && isUnmistakable(secret) && !isNameByte(in.text[at.start-1]) &&
-		strings.ContainsFunc(secret, unicode.IsLower) && compiled(`\d[A-Za-z]+\d|[!@#$%^&]`).MatchString(secret) &&
-		!compiled(`^-?0x|[(\[<\\, ]|&\w+=|^[A-Za-z_]{3,}(?:\d+_?[A-Za-z][a-z_]{2,}[A-Za-z_]*)+\d*$`).MatchString(secret)
+	return !in.binary && !isNameByte(in.text[at.start-1]) && isGenerated(strings.TrimRight(in.text[at.start:at.end], ",;.)"))
+}
+
+// isGenerated reports whether s has digits in several places or a symbol, and is no piece of code.
+func isGenerated(s string) bool {
+	return len(s) >= minSecret && isUnmistakable(s) && strings.ContainsFunc(s, unicode.IsLower) && compiled(`\d[A-Za-z]+\d|[!@#$%^&]`).MatchString(s) &&
+		!compiled(`^-?0x|[(\[<\\, ]|&\w+=|^[A-Za-z_]{3,}(?:\d+_?[A-Za-z][a-z_]{2,}[A-Za-z_]*)+\d*$`).MatchString(s)
 }

@@ -51,7 +51,7 @@ var allRules = sync.OnceValue(func() *ruleSet {
 	for i := range gitleaks.Rules {
 		set.rules = append(set.rules, &rule{Rule: &gitleaks.Rules[i]})
 	}
-	set.rules = slices.Concat(set.rules, typedRules(), settingRules(), codeRules(), []*rule{labelRule(), commandRule()})
+	set.rules = slices.Concat(set.rules, typedRules(), settingRules(), codeRules(), []*rule{labelRule(), noteRule(), commandRule()})
 	for i, r := range set.rules {
 		for word := range strings.SplitSeq(r.Keywords, "|") {
 			set.file(keyword{word, i}, word)

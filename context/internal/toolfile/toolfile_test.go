@@ -46,7 +46,7 @@ func TestOnlyTypedLinesOutlastTheBlock(t *testing.T) {
 	for _, c := range [][3]string{ // what is replaced, by what, and what is then the user's
 		{"soon\n", "soon\n- mine\n\n```\ncode\n```\n", "- mine\n\n```\ncode\n```\n"},
 		{"### Todos\n", "### Todos\n### Todos\n", "### Todos\n"},
-		{"soon", "never", "- [ ] Buy Acme never\n"},
+		{"soon", "never", edited + "\n- [ ] Buy Acme never\n"},
 		{"- [ ] Buy Acme soon\n", "\n* [x] Buy\n  Acme soon  \n", ""},
 		{"- [ ] Buy Acme soon\n", "", ""},
 		{body, "<<<<<<< ours\n" + body + "=======\n" + withSums("- theirs\n") + ">>>>>>> theirs\n", ""},

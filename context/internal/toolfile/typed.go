@@ -1,10 +1,14 @@
 package toolfile
 
 import (
+	"bytes"
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/git-checkpoint/git-checkpoint/context/text"
 )
 
 // A block ends with a checksum of each line that we wrote, so that any copy of
@@ -16,6 +20,19 @@ const (
 
 	mostWrapped = 12 // lines into which a formatter may break one of ours
 )
+
+// edited heads typed lines where one of ours is missing, since they may be that one with a
+// correction. It is still private, so a file with this line is not pushed.
+const edited = "<!-- git-checkpoint: the next lines were edited in the private context; delete this line to share them -->"
+
+// EditedLines returns what follows that line in a file's content, or "".
+func EditedLines(data []byte) string {
+	if !bytes.Contains(data, []byte(edited)) && !text.MarkOf(data).IsUTF16() {
+		return ""
+	}
+	_, rest, _ := strings.Cut("\n"+text.Decode(data), "\n"+edited)
+	return text.Line(rest)
+}
 
 // lineSum is FNV-1a, of which 24 bits are listed.
 type lineSum uint32
@@ -76,6 +93,9 @@ func typedIn(body string) string {
 			typed, gap = typed+gap+lines[0], ""
 		}
 		lines = lines[max(n, 1):]
+	}
+	if typed != "" && slices.ContainsFunc(slices.Collect(maps.Values(written)), func(left int) bool { return left > 0 }) {
+		return edited + "\n" + typed
 	}
 	return typed
 }

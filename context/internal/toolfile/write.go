@@ -170,7 +170,10 @@ func (w *writer) put(ctx context.Context, t *target) {
 		w.refuse(t.path, err)
 		return
 	}
-	w.store(t, doc.with(withSums(Verbatim(body))), done)
+	if body = Verbatim(body); !t.tracked { // in a tracked file git shows what was typed, and the sums would conflict at each merge
+		body = withSums(body)
+	}
+	w.store(t, doc.with(body), done)
 }
 
 func (w *writer) clear(t *target) {
