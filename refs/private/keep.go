@@ -54,7 +54,7 @@ func Keep(x *refs.Session, taken capture.Taken, spare *git.Repo, last git.ID) (g
 	}
 	trace.Printf("private: files kept: %d, read: %d", len(next.Set.Files), k.read)
 	if next.Tree = last; !reflect.DeepEqual(next.Set, old.Set) {
-		err := noteRuled(x.Store, next.Set, k.entered)
+		err := noteRuled(x.Ctx, x.Store, next.Set, k.entered)
 		if err != nil {
 			return "", err
 		}

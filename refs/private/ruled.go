@@ -67,21 +67,27 @@ func (r Ruled) Exempt(ctx context.Context, repo *git.Repo) (map[string]bool, err
 	return found, err
 }
 
-// noteRuled records a set's. What was deleted while its rule stood is in no checkpoint, and is forgotten.
-// Folders are the left-out ones: each that holds a private file stands for later ones too.
-func noteRuled(s *refs.Store, set Set, folders []string) error {
+// noteRuled records a set's. Folders are the left-out ones: each that holds a private file stands
+// for later ones too. What was deleted while its rule stands can be in no checkpoint, and is forgotten.
+func noteRuled(ctx context.Context, s *refs.Store, set Set, folders []string) error {
 	now, file := Ruled{}, s.Path(state.Ruled)
 	old, _ := disk.ReadJSON[Ruled](file) // one that is damaged is begun anew
 	for _, path := range set.ruled(lists.Set(folders)) {
 		now[git.Quote(path)] = old[git.Quote(path)]
 	}
+	var deleted []string
 	for quoted, outlasted := range old {
-		if _, still := now[quoted]; still {
+		path, err := git.Unquote(quoted)
+		if _, still := now[quoted]; still || err != nil {
 			continue
 		}
-		if path, err := git.Unquote(quoted); err == nil && (outlasted || disk.Exists(s.Git.Path(path))) {
-			now[quoted] = true
+		if now[quoted] = true; !outlasted && !disk.Exists(s.Git.Path(path)) {
+			deleted = append(deleted, path)
 		}
+	}
+	ignored, _ := s.Git.Ignored(ctx, deleted) // without an answer they stay
+	for path := range ignored {
+		delete(now, git.Quote(path))
 	}
 	if maps.Equal(now, old) {
 		return nil

@@ -12,9 +12,11 @@ import (
 // BenchmarkTrees scans every file below the folders in $SCAN_TREES, a list like
 // $PATH. It names each file with a certain finding, for a person to judge.
 //
-// The figure in docs/performance.md is for Go 1.26.8, npm, corepack, the packages in
-// t/node_modules, go-git, the MCP SDK, and crypto, net, oauth2 and tools from
-// golang.org/x.
+// The first figure in docs/performance.md is for Go 1.26.8, npm, corepack, and the modules that
+// this one needs from github.com and golang.org/x. The second is for Python 3.11.7's library with
+// awscli, moto and other packages, and for better-auth, BookStack, devise, django-allauth, eShop,
+// fastapi, healthchecks, jhipster-sample-app, Laravel, lobsters, memos, miniflux, Payload's
+// website, sequelize, umami, uptime-kuma and vaultwarden.
 func BenchmarkTrees(b *testing.B) {
 	trees := filepath.SplitList(os.Getenv("SCAN_TREES"))
 	if len(trees) == 0 {
