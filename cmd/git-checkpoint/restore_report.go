@@ -52,7 +52,7 @@ func describeRestore(out *screen, r workspace.Restored, dryRun bool) {
 		out.notef("Put back with the database: %s", showPaths(r.PutBack))
 	}
 	if len(r.Replaced) > 0 {
-		out.warnf("later edits go too, as they cannot be parted from what is taken back: %s", showPaths(r.Replaced))
+		out.warnf("later edits or deletions go too, as they cannot be parted from what is taken back: %s", showPaths(r.Replaced))
 	}
 	switch r.Staging {
 	case refs.StagingHeadMoved:

@@ -59,7 +59,7 @@ type Restored struct {
 	Missed     []refs.Skip       // those of Left that are known to differ
 	NeverSaved []string          // those of Missed that the checkpoint left out
 	InSpare    []string          // those of Missed that a restore which names them takes from the spare
-	Replaced   []string          // the files whose later edits an undo could not keep
+	Replaced   []string          // the files whose later edits or deletion an undo could not keep
 	// SetAside and PutBack are databases' sidecars that were moved out of the worktree, and into it.
 	SetAside, PutBack []string
 }

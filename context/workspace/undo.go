@@ -43,7 +43,7 @@ func (w *Workspace) Undo(ctx context.Context, dryRun bool) (Restored, error) {
 		}
 		opts.FilesOnly, opts.Recontext = true, func(c *memory.Context) { c.UndoBring(before, safety.Task) }
 	}
-	later := &laterEdits{store: w.store, journal: journal, safety: safety.Snapshot, merged: map[string]bool{}}
+	later := &laterEdits{store: w.store, journal: journal, paths: journal.Paths, safety: safety, merged: map[string]bool{}}
 	if err := later.mergePrivate(ctx); err != nil {
 		return Restored{}, fmt.Errorf("cannot keep the later edits of private files, so nothing was changed: %w", err)
 	}

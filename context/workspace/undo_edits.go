@@ -2,9 +2,12 @@ package workspace
 
 import (
 	"context"
+	"maps"
+	"path"
 	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
+	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 	"github.com/git-checkpoint/git-checkpoint/refs/merge"
@@ -17,7 +20,8 @@ import (
 type laterEdits struct {
 	store   *refs.Store
 	journal restore.Journal
-	safety  refs.Snapshot
+	paths   []string // the journal's own, to which derive adds the new names of files
+	safety  refs.Checkpoint
 	merged  map[string]bool // the paths whose edits are kept
 }
 
@@ -37,22 +41,80 @@ func (e *laterEdits) editOf(before, now git.Entry) (edited, bool) {
 // derive returns the state before the restore, with the later edits that fit it.
 func (e *laterEdits) derive(ctx context.Context, present refs.Snapshot) (target refs.Snapshot, err error) {
 	var files []edited
+	var gone []git.Entry
+	target, e.journal.Paths = e.safety.Snapshot, slices.Clip(e.paths)
 	err = e.store.Within(ctx, func(x *refs.Session) error {
 		was, is := x.OpenTree(e.safety.Tree), x.OpenTree(present.Tree)
-		for _, quoted := range e.journal.Paths {
+		for _, quoted := range e.paths {
 			path, _ := git.Unquote(quoted) // the restore reports what cannot be read
 			before, _ := was.Get(path)
 			now, _ := is.Get(path)
 			if f, ok := e.editOf(before, now); ok {
 				files = append(files, f)
+			} else if before.Mode.IsFile() && f.written.ID != "" && now.ID == "" && !disk.Exists(x.Git.Path(path)) {
+				gone = append(gone, before)
 			}
 		}
-		return nil
+		renamed, err := e.followRenames(x, &target, present, gone)
+		files = append(files, renamed...)
+		return err
 	})
-	if target = e.safety; err == nil && len(files) > 0 {
+	if err == nil && len(files) > 0 {
 		target.Tree, err = e.store.Rewrite(ctx, target.Tree, e.merge(ctx, e.store, files)...)
 	}
 	return target, err
+}
+
+// followRenames gives those of the gone files that were renamed since the restore their
+// new names in the target, and returns them under those.
+func (e *laterEdits) followRenames(x *refs.Session, target *refs.Snapshot, present refs.Snapshot, gone []git.Entry) (files []edited, err error) {
+	if len(gone) == 0 || e.journal.Wrote == nil {
+		return nil, nil
+	}
+	names, _ := x.Git.Renames(x.Ctx, e.safety.Result, present.Tree) // without them, the files are named as deleted
+	was, is := x.OpenTree(target.Tree), x.OpenTree(present.Tree)
+	wasStaged, isStaged := x.OpenTree(target.Staged()), x.OpenTree(present.Staged())
+	var moves, staging []git.Entry
+	modes := refs.Modes{}
+	maps.Copy(modes, target.Modes)
+	for _, before := range gone {
+		from, to := before.Path, names[before.Path]
+		if to == "" || !hasRoom(was.Get, to) {
+			continue
+		}
+		now, _ := is.Get(to)
+		f, _ := e.editOf(before, git.Entry{Path: from, Mode: before.Mode})
+		f.before.Path, f.written.Path, f.now = to, to, now
+		files, moves = append(files, f), append(moves, git.Entry{Path: from}, f.before)
+		staged, _ := isStaged.Get(to)
+		if left, _ := isStaged.Get(from); left.ID == "" && staged.ID != "" { // the rename is staged
+			staged, _ = wasStaged.Get(from)
+			staged.Path, staging = to, append(staging, left)
+		}
+		staging, e.journal.Paths = append(staging, staged), append(e.journal.Paths, git.Quote(to))
+		modes[to] = present.Modes.Withheld(to)
+		if lists.Has(present.Raw, to) {
+			target.Raw = lists.Sorted(append(slices.Clone(target.Raw), to))
+		}
+	}
+	if len(files) == 0 {
+		return nil, nil
+	}
+	target.Modes = modes
+	if target.Index, err = x.EditTree(target.Staged(), staging...); err == nil {
+		target.Tree, err = x.EditTree(target.Tree, moves...)
+	}
+	return files, err
+}
+
+// hasRoom reports whether a tree has nothing at a path, and no file in the place of its folders.
+func hasRoom(get func(string) (git.Entry, error), name string) bool {
+	for at := name; at != "."; at = path.Dir(at) {
+		if entry, _ := get(at); entry.ID != "" {
+			return at != name && entry.Mode == git.ModeTree
+		}
+	}
+	return true
 }
 
 // mergePrivate puts the later edits that fit in the private files that the journal has.
@@ -123,10 +185,11 @@ func (e *laterEdits) merge(ctx context.Context, store *refs.Store, files []edite
 	return clean
 }
 
-// replaced returns those of an undo's files whose later edits it did not keep.
+// replaced returns those of an undo's files whose later edits or deletion it did not keep.
 func (e *laterEdits) replaced(changes []git.Change) (paths []string) {
 	for _, c := range changes {
-		if e.journal.Wrote != nil && c.Old != "" && c.Old != c.New && c.Old != e.journal.Wrote[git.Quote(c.Path)] && !e.merged[c.Path] {
+		written, wrote := e.journal.Wrote[git.Quote(c.Path)]
+		if e.journal.Wrote != nil && c.Old != c.New && (!wrote || c.Old != written) && !e.merged[c.Path] {
 			paths = append(paths, c.Path)
 		}
 	}
