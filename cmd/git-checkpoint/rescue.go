@@ -148,6 +148,9 @@ func describeRescue(out *screen, rescued ops.Rescued) {
 	case report.Previous != nil:
 		out.notef("No loss is known there, but %s has an earlier version", showPath(report.Previous.Path))
 		out.hintf("'git checkpoint restore %s -- %s' brings it back", report.Previous.Checkpoint.Short(), text.Line(text.Argument(":/"+report.Previous.Path)))
+	case len(report.InIndex) > 0:
+		out.notef("Nothing to rescue: git's index still has the deleted %s", showPaths(report.InIndex))
+		out.hintf("'git restore -- %s' brings back that file", text.Line(text.Argument(":/"+report.InIndex[0])))
 	case len(report.Others) > 0 || report.Loss != nil:
 		out.notef("Nothing to rescue there")
 	default:

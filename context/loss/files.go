@@ -27,7 +27,8 @@ const (
 type suspect struct {
 	change
 	whole bool
-	work  int // lines
+	cut   bool // it keeps a third of its size at most
+	work  int  // lines
 	gone  lines
 }
 
@@ -51,7 +52,7 @@ func (s *step) lostFiles() ([]File, error) {
 			suspects = append(suspects, f)
 		}
 	}
-	for _, excuse := range []func([]suspect) error{s.excuseNested, s.excuseIgnored, s.excuseHeld, s.excuseHeldInIgnored, s.excuseCopied, s.excuseReplayed} {
+	for _, excuse := range []func([]suspect) error{s.excuseNested, s.excuseIgnored, s.excuseOutput, s.excuseHeld, s.excuseHeldInIgnored, s.excuseCopied, s.excuseReplayed} {
 		if len(suspects) == 0 {
 			return nil, nil
 		}
@@ -98,7 +99,7 @@ func (s *step) examine(c change, safe git.ID) (suspect, error) {
 		return f, err
 	}
 	work := old.lines.without(kept.lines)
-	f.whole, f.gone = old.whole, arrived.missing(work.without(fresh.lines))
+	f.whole, f.cut, f.gone = old.whole, 3*fresh.size <= old.size, arrived.missing(work.without(fresh.lines))
 	gone, written := f.gone.count(), fresh.lines.without(old.lines).without(kept.lines).count()
 	if c.unversioned() { // there, a line that differs in one word is another secret
 		f.gone = work.without(fresh.lines).without(arrived.lines)
@@ -108,7 +109,7 @@ func (s *step) examine(c change, safe git.ID) (suspect, error) {
 	case c.New == "":
 	case c.place == Private && (s.isTemplate(c) || !old.whole && losesSecret(c.Path, f.gone, arrived.lines)):
 		work = f.gone
-	case 3*fresh.size <= old.size && (old.lines.without(fresh.lines).count() >= fewestCut || fresh.lines.count() == 0 || old.whole):
+	case f.cut && (old.lines.without(fresh.lines).count() >= fewestCut || fresh.lines.count() == 0 || old.whole):
 	case c.unversioned() && !old.whole && (!s.after.edits() || gone >= fewestCut):
 	case c.putBack && (gone >= fewestEdited || !s.after.edits()):
 	case gone >= fewestGutted && 10*gone >= 9*work.count() && 10*written <= gone:

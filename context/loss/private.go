@@ -103,6 +103,7 @@ func (s *step) addPrivateChange(was, now private.File, before, after private.Set
 	case repo.Head != "":
 		c.tracked, c.committed = was.Reason == refs.ReasonRepository, s.lookIn(repo.Head).at(strings.TrimPrefix(c.Path, repo.Path+"/")).ID
 	}
+	c.output = cmp.Or(was.Reason, now.Reason) == refs.ReasonIgnored && private.InOutput(strings.TrimPrefix(c.Path, c.repo+"/"))
 	c.putBack = c.New != "" && c.New == c.committed
 	s.changes = append(s.changes, c)
 }

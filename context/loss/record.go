@@ -26,6 +26,8 @@ type record struct {
 	Last    cursor `json:"last"`
 	Losses  []Loss `json:"losses"`
 	Running []Call `json:"running"` // the calls that are under way at Last
+	// Authors says, where it is known, what wrote the private files in output folders.
+	Authors map[Path]author `json:"authors,omitempty"`
 }
 
 // update judges the saves that are new, and lets use read or change the record.
@@ -126,7 +128,9 @@ func (r *record) advance(j *judge, before, after Save, ours bool) error {
 	if err := cmp.Or(r.follow(s, undoes), r.followTips(s, undoes)); err != nil || ours {
 		return err
 	}
-	l, err := s.loss(r.Running)
+	s.calls, s.authors = callsUpTo(after, r.Running), r.Authors
+	l, err := s.loss()
+	r.noteAuthors(s)
 	if l.Files = slices.DeleteFunc(l.Files, func(f File) bool { return r.repeats(l.Calls, f) }); !l.Empty() {
 		r.Losses = append(r.Losses, l)
 	}
@@ -252,15 +256,15 @@ func Between(ctx context.Context, store *refs.Store, before, after Save) (Loss, 
 	if err != nil {
 		return Loss{}, err
 	}
-	return s.loss(nil)
+	return s.loss()
 }
 
-// loss returns what the step destroyed. Running is the calls that had begun before it.
-func (s *step) loss(running []Call) (l Loss, err error) {
+// loss returns what the step destroyed.
+func (s *step) loss() (l Loss, err error) {
 	l = Loss{Before: s.before.point(), After: s.after.point(), Time: s.after.Time}
 	if l.Files, err = s.lostFiles(); err == nil {
 		l.Tips, err = s.lostTips()
 	}
-	l.Calls = ableCalls(callsUpTo(s.after, running), l.Files)
+	l.Calls = ableCalls(s.calls, l.Files)
 	return l, err
 }

@@ -33,6 +33,9 @@ type step struct {
 	arrived       *arrivals         // see arrivals
 	deleted       map[git.ID]change // see movedOnto
 	had           map[git.ID]bool   // see hadFile
+	calls         []Call            // those that were under way
+	authors       map[Path]author   // see record.Authors
+	rebuilt       map[string]bool   // the files that excuseOutput found to be a program's
 }
 
 // change is a file that a step changed.
@@ -46,13 +49,14 @@ type change struct {
 	// A private file that git tracks is judged as a checkpoint's file is.
 	tracked bool
 	repo    string // the ignored repository that holds it
+	output  bool   // it is ignored, and in a folder that builds use
 }
 
 // unversioned reports whether no commit can have an earlier version of the file.
 func (c change) unversioned() bool { return c.place == Private && !c.tracked }
 
 func (j *judge) step(before, after Save) (*step, error) {
-	s := &step{judge: j, before: before, after: after}
+	s := &step{judge: j, before: before, after: after, calls: callsUpTo(after, nil)}
 	for _, read := range []func() error{s.addFiles, s.addStaged, s.compareWithHeads, s.addPrivate, s.readRepos} {
 		if err := read(); err != nil {
 			return nil, err

@@ -90,7 +90,7 @@ func Refill(ctx context.Context, store *refs.Store, state spare.State, later Sav
 	defer j.Close()
 	s, err := j.step(u.To, u.From)
 	if err == nil {
-		u.Loss, err = s.loss(nil)
+		u.Loss, err = s.loss()
 	}
 	if u.Time = state.Time; err == nil {
 		err = u.gather(s, true)
@@ -155,7 +155,7 @@ func (s *step) alsoDestroyed(c change) (bool, error) {
 		return err == nil && arrived.lines[string(c.Old)] == 0, err
 	case c.place != "" || s.before.Base != s.after.Base:
 		return false, nil
-	case c.Old == c.committed && c.Old != c.New:
+	case c.Old != c.New && (c.Old == c.committed || s.staysStaged(c)):
 		f, err := s.examine(c, "")
 		return c.New == "" && len(f.gone) == 0 && s.isBlank(c.Old) || f.lost(), err
 	case !c.putBack && c.New != "":
@@ -163,6 +163,12 @@ func (s *step) alsoDestroyed(c change) (bool, error) {
 	}
 	old, committed, err := s.versions(c.Old, c.committed)
 	return len(old.lines.without(committed.lines)) == 0, err
+}
+
+// staysStaged reports whether the index still has uncommitted work of a file.
+func (s *step) staysStaged(c change) bool {
+	staged := s.lookIn(s.after.Staged()).at(c.Path).ID
+	return c.Old != "" && staged != "" && staged != c.committed
 }
 
 func (s *step) isBlank(blob git.ID) bool {
@@ -279,7 +285,7 @@ func (u Undoing) Sides(ctx context.Context, store *refs.Store, present refs.Snap
 	err = store.Within(ctx, func(x *refs.Session) error {
 		j := judge{Session: x}
 		now, head, index := j.lookIn(present.Tree), j.lookIn(good.Base), j.lookIn(good.Staged())
-		left := j.lookIn(base.Tree)
+		left, leftStaged := j.lookIn(base.Tree), j.lookIn(base.Staged())
 		var wrecked, whole, staged []git.Entry
 		for _, c := range u.changes {
 			if c.place != "" {
@@ -288,7 +294,10 @@ func (u Undoing) Sides(ctx context.Context, store *refs.Store, present refs.Snap
 			// Where git has brought the committed version back, or HEAD has moved
 			// on, only the uncommitted work is wanting.
 			from, committed := c.After(), head.at(c.Path)
-			there := now.at(cmp.Or(c.renamed.to, c.Path)) // the merge follows a rename
+			there := now.at(cmp.Or(c.renamed.to, c.Path))         // the merge follows a rename
+			if c.New == "" && leftStaged.at(c.Path).ID == c.Old { // git has all of it
+				committed = c.Before()
+			}
 			if committed.ID != "" && there.ID != "" && (c.New == "" || there == committed || c.putBack || c.renamed.committed) {
 				from = committed
 			} else if there.ID == "" && slices.ContainsFunc(u.Files, func(f File) bool { return string(f.Path) == c.Path }) {

@@ -41,6 +41,7 @@ type Rescued struct {
 	Conflicts []string      // files in which later edits overlap the lost work
 	Others    []loss.Loss   // those that are still to be made good
 	Previous  *loss.Version // where the paths have no loss, the version before their last change
+	InIndex   []string      // where there is no loss, the deleted files that git can bring back
 }
 
 // Losses returns the losses that are not made good, newest first.
@@ -116,6 +117,9 @@ func (r *rescue) run(ctx context.Context) (Rescued, error) {
 	if err == nil && r.undoing.Idle() && len(r.Paths) > 0 {
 		r.Previous, err = loss.Previous(ctx, r.store, present, r.Paths)
 	}
+	if err == nil && r.undoing.Idle() && len(r.Paths) == 0 {
+		r.InIndex = deletedFiles(ctx, r.store.Git)
+	}
 	if err != nil || r.undoing.Idle() {
 		return r.Rescued, err
 	}
@@ -130,6 +134,17 @@ func (r *rescue) run(ctx context.Context) (Rescued, error) {
 		w.NoteRestored(ctx, r.Action)
 	}
 	return r.Rescued, err
+}
+
+// deletedFiles lists the files of the index that are gone.
+func deletedFiles(ctx context.Context, repo *git.Repo) (paths []string) {
+	modified, _ := repo.Index().Modified(ctx) // they only make a hint
+	for path, letter := range modified {
+		if letter == 'D' {
+			paths = append(paths, path)
+		}
+	}
+	return lists.Sorted(paths)
 }
 
 // choose finds the loss that the options ask for.

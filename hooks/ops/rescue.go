@@ -68,6 +68,8 @@ type RescueReport struct {
 	Others    []LossReport `json:"others"` // losses that are still to be made good
 	// Previous is, where the named paths have no loss, the version before their last change.
 	Previous *loss.Version `json:"previous,omitempty"`
+	// InIndex is, where there is no loss, the deleted files that 'git restore' brings back.
+	InIndex []string `json:"in_index,omitempty"`
 }
 
 // RescueRequest says what to rescue.
@@ -144,7 +146,7 @@ func (op *Operation) Rescue(ctx context.Context, in RescueRequest) (out Rescued,
 		return out, err
 	}
 	report.RestoreReport, report.Others = ReportRestore(r.Restored, opts.DryRun), ReportLosses(r.Others)
-	report.Conflicts, report.Previous = append(report.Conflicts, r.Conflicts...), r.Previous
+	report.Conflicts, report.Previous, report.InIndex = append(report.Conflicts, r.Conflicts...), r.Previous, r.InIndex
 	if wreck == nil && opts.After == "" {
 		report.Others = append(report.Others, LossesElsewhere(ctx, op.Repo(), report.Others)...)
 	}

@@ -3,6 +3,7 @@ package private
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -17,6 +18,18 @@ func outputName(name string) bool {
 		return true
 	}
 	return false
+}
+
+// InOutput reports whether a file lies below a folder that has such a name.
+func InOutput(file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), outputName)
+}
+
+// Distributed reports whether a file lies in a dist/ beside a build tool's manifest, where
+// people put nothing but notes. A changelog is none of those.
+func Distributed(root, file string) bool {
+	above, _, inDist := strings.Cut("/"+file, "/dist/")
+	return inDist && (!NoteFile(file) || path.Base(file) == "CHANGELOG.md") && toolsBeside(root, above+"/dist").any
 }
 
 // buildTools is the kinds of build tool that have a manifest beside a folder.
