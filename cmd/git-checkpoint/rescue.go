@@ -151,6 +151,8 @@ func describeRescue(out *screen, rescued ops.Rescued) {
 	case len(report.InIndex) > 0:
 		out.notef("Nothing to rescue: git's index still has the deleted %s", showPaths(report.InIndex))
 		out.hintf("'git restore -- %s' brings back that file", text.Line(text.Argument(":/"+report.InIndex[0])))
+	case len(report.Others) > 0 && report.Others[0].Worktree != "":
+		out.notef("Nothing to rescue in this worktree")
 	case len(report.Others) > 0 || report.Loss != nil:
 		out.notef("Nothing to rescue there")
 	default:

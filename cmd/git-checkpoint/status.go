@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -92,15 +93,20 @@ func printStatus(out *screen, s ops.State) {
 	printVerdict(out, s)
 }
 
-func lossLines(out *screen, losses []ops.LossReport) []string {
-	if len(losses) == 0 {
-		return nil
+func lossLines(out *screen, losses []ops.LossReport) (lines []string) {
+	line := func(l ops.LossReport) string { return out.paint(red, out.ago(l.Time)+": ") + l.Summary }
+	here := slices.DeleteFunc(slices.Clone(losses), func(l ops.LossReport) bool { return l.Worktree != "" })
+	if len(here) > 0 {
+		way := "'git checkpoint rescue' brings it back"
+		if n := len(here) - 1; n > 0 {
+			way += "; 'rescue --list' shows " + english.Plural(n, "earlier loss", "earlier losses")
+		}
+		lines = []string{line(here[0]), way}
 	}
-	way := "'git checkpoint rescue' brings it back"
-	if n := len(losses) - 1; n > 0 {
-		way += "; 'rescue --list' shows " + english.Plural(n, "earlier loss", "earlier losses")
+	for _, l := range losses[len(here):] { // those in other worktrees have the way back in their Summary
+		lines = append(lines, line(l))
 	}
-	return []string{out.paint(red, out.ago(losses[0].Time)+": ") + losses[0].Summary, way}
+	return lines
 }
 
 func syncLines(out *screen, s ops.State) []string {

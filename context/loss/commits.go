@@ -229,6 +229,7 @@ func (s *step) isLost(tip Tip, inside, boundary []git.ID) (bool, error) {
 		suspects, err := s.workIn(some)
 		if err == nil {
 			err = cmp.Or(s.takeHeld(suspects, holders), s.takeUncommitted(suspects, tip.Repo), s.takeReplayed(suspects, op, inside))
+			s.takeInOtherWorktrees(suspects, tip)
 		}
 		if err != nil {
 			return false, err

@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -56,17 +57,35 @@ const (
 // Tell returns the Notice of the saved losses of which an audience has not been told
 // yet, or "". Session is the conversation whose hook asks.
 func Tell(ctx context.Context, store *refs.Store, whom Audience, session string) (notice string, err error) {
+	news, err := untold(ctx, store, func(l *Loss) bool { return l.markTold(whom, session) })
+	return Notice(news), err
+}
+
+// TellFromOutside is Tell for the user of a conversation in another worktree. Rescue is the command
+// that rescues in this one. It leaves out what another conversation did, which tells of that itself,
+// and a loss of refs alone, which all worktrees share.
+func TellFromOutside(ctx context.Context, store *refs.Store, session, rescue string) (notice string, err error) {
+	news, err := untold(ctx, store, func(l *Loss) bool {
+		ours := slices.ContainsFunc(l.Calls, func(c Call) bool { return c.Session == session })
+		return len(l.Files) > 0 && (ours || len(l.Causes()) == 0) && l.markTold(User, session)
+	})
+	if len(news) == 0 {
+		return "", err
+	}
+	return noticeOf(news, " in another worktree"+cmp.Or(news[0].By(), ", and nothing shows by whom"), rescue), err
+}
+
+// untold returns the open losses that mark finds to be news, newest first.
+func untold(ctx context.Context, store *refs.Store, mark func(*Loss) bool) (news []Loss, err error) {
 	err = update(ctx, store, func(r *record, _ Save) bool {
-		var news []Loss
 		for i, l := range slices.Backward(r.Losses) {
-			if open := l.remaining(); !open.Empty() && r.Losses[i].markTold(whom, session) {
+			if open := l.remaining(); !open.Empty() && mark(&r.Losses[i]) {
 				news = append(news, open)
 			}
 		}
-		notice = Notice(news)
 		return len(news) > 0
 	})
-	return notice, err
+	return news, err
 }
 
 // markTold reports whether an audience is still to be told of the loss. An agent is told as

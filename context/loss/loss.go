@@ -155,10 +155,14 @@ func Notice(losses []Loss) string {
 	if len(losses) == 0 {
 		return ""
 	}
-	l, more := losses[0], ""
+	return noticeOf(losses, losses[0].By(), "git checkpoint rescue")
+}
+
+func noticeOf(losses []Loss, how, rescue string) string {
+	more := ""
 	if n := len(losses) - 1; n > 0 {
-		more = fmt.Sprintf(" `git checkpoint rescue --list` shows %s.", english.Plural(n, "earlier loss", "earlier losses"))
+		more = fmt.Sprintf(" `%s --list` shows %s.", rescue, english.Plural(n, "earlier loss", "earlier losses"))
 	}
-	return fmt.Sprintf("git-checkpoint: work that exists nowhere else was destroyed%s: %s. If that was not meant, `git checkpoint rescue` brings it back and keeps later edits.%s",
-		l.By(), l.What(), more)
+	return fmt.Sprintf("git-checkpoint: work that exists nowhere else was destroyed%s: %s. If that was not meant, `%s` brings it back and keeps later edits.%s",
+		how, losses[0].What(), rescue, more)
 }

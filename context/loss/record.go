@@ -131,6 +131,7 @@ func (r *record) advance(j *judge, before, after Save, ours bool) error {
 	s.calls, s.authors = callsUpTo(after, r.Running), r.Authors
 	l, err := s.loss()
 	r.noteAuthors(s)
+	l = s.ownShare(l)
 	if l.Files = slices.DeleteFunc(l.Files, func(f File) bool { return r.repeats(l.Calls, f) }); !l.Empty() {
 		r.Losses = append(r.Losses, l)
 	}

@@ -26,7 +26,7 @@ func (h *handling) stepElsewhere(ctx context.Context, seen map[string]bool) {
 	var unnamed []string
 	if !h.Event.Tool.File {
 		others = slices.DeleteFunc(others, func(root string) bool { return slices.Contains(named, root) })
-		unnamed = ops.WorktreesToSave(ctx, h.op.Repo(), others, h.Event.Session, h.Event.Tool)
+		unnamed = ops.WorktreesToSave(ctx, h.op.Repo(), others, h.Event.Tool)
 	}
 	for i, root := range slices.Concat(named, unnamed) {
 		if seen[root] {
@@ -38,20 +38,26 @@ func (h *handling) stepElsewhere(ctx context.Context, seen map[string]bool) {
 	}
 }
 
-func (h *handling) stepIn(ctx context.Context, op *ops.Operation, root string, named bool) (err error) {
+func (h *handling) stepIn(ctx context.Context, op *ops.Operation, root string, named bool) error {
 	op.Declare(ops.Reads)
 	if _, err := op.OpenForHook(ctx, root); op.Workspace == nil {
 		return err
 	}
-	if named {
-		_, err = op.SaveStep(ctx, h.Event.Agent, h.Event.Session, h.Event.Tool)
-	} else {
-		err = op.SaveUnnamed(ctx, h.Event.Session, h.Event.Tool)
+	if !named { // a loss there may be anybody's act, so only the user hears of it
+		return op.SaveUnnamed(ctx)
 	}
-	if err != nil || h.audience() != loss.Agent {
+	if _, err := op.SaveStep(ctx, h.Event.Agent, h.Event.Session, h.Event.Tool); err != nil || h.audience() != loss.Agent {
 		return err
 	}
 	notice, err := op.TellOfLoss(ctx, loss.Agent, h.Event.Session)
 	h.tell(strings.ReplaceAll(notice, "`git checkpoint rescue", "`"+ops.RescueIn(root)))
 	return err
+}
+
+// reaches reports whether the tool call runs in a worktree or names it. The worktree may be gone.
+func (h *handling) reaches(root string) bool {
+	return slices.ContainsFunc(h.Dirs, func(dir string) bool {
+		dir = disk.RealPath(dir)
+		return dir == root || below(root, dir) || len(namedWorktrees(h.Event, dir, dir, []string{root})) > 0
+	})
 }

@@ -122,12 +122,18 @@ func (h *handling) tellOfLoss(ctx context.Context) error {
 	if h.audience() == "" {
 		return nil
 	}
+	var elsewhereErr error
+	if h.audience() == loss.User {
+		var notice string
+		notice, elsewhereErr = ops.TellOfLossesElsewhere(ctx, h.op.Repo(), h.Event.Session)
+		h.tell(notice)
+	}
 	notice, err := h.op.TellOfLoss(ctx, h.audience(), h.Event.Session)
 	h.tell(notice)
 	if sp, err := spare.Open(h.op.Repo()); err == nil {
 		h.tellOfWorktrees(ctx, sp)
 	}
-	return err
+	return errors.Join(err, elsewhereErr)
 }
 
 // tell gives a notice to the audience, ahead of any other.

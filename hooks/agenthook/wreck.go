@@ -105,8 +105,13 @@ func (h *handling) tellOfWorktrees(ctx context.Context, sp *spare.Spare) {
 	}
 	t.write(sp)
 	for _, d := range slices.Backward(deleted) {
-		if ops.HadWork(ctx, sp, d) {
-			h.tell(wreckNotice("a worktree with uncommitted work is gone", rescueCommand(d.Root)))
+		const what = "a worktree with uncommitted work is gone"
+		switch way := rescueCommand(d.Root); {
+		case !ops.HadWork(ctx, sp, d):
+		case h.audience() == loss.Agent && !h.reaches(d.Root):
+			h.tell("git-checkpoint: " + what + ". Someone else may have removed it, so leave it to the user whether `" + way + "` brings it back.")
+		default:
+			h.tell(wreckNotice(what, way))
 		}
 	}
 }

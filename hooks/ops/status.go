@@ -27,7 +27,7 @@ type State struct {
 	Last          *CheckpointReport `json:"last"`    // this worktree's newest
 	Unsaved       []string          `json:"unsaved"` // files that neither it nor HEAD holds as they are
 	Skipped       []refs.Skip       `json:"skipped"` // what a save would leave out now
-	Losses        []LossReport      `json:"losses"`  // those that are not made good, newest first
+	Losses        []LossReport      `json:"losses"`  // those that are not made good, newest first; then each other worktree's last
 	Disk          Usage             `json:"disk"`
 	Spare         SpareState        `json:"spare"`
 	Conversations keep.Usage        `json:"conversations"`

@@ -11,6 +11,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/memory"
 	"github.com/git-checkpoint/git-checkpoint/context/workspace"
 	"github.com/git-checkpoint/git-checkpoint/hooks/internal/githook"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
@@ -111,13 +112,18 @@ func (a *audit) run(ctx context.Context, w *workspace.Workspace, s *State) error
 	if !githook.Enabled(w.Repo()) { // to set a new .git up is to mean it
 		if wreck := FindWreck(ctx, w.Root()); wreck != nil {
 			s.Losses = append(s.Losses, wreck.Report())
+			s.Watcher = cmp.Or(watch.Waiter(wreck.Spare.Project.Dir, wreck.Root), s.Watcher)
 		}
 	}
 	all, err := worktrees(ctx, w)
 	a.unsure(w, "", err)
 	for _, other := range all[1:] {
-		_, _, err := a.worktree(ctx, other, other.Root())
-		a.unsure(w, other.Root(), err)
+		present, _, err := a.worktree(ctx, other, other.Root())
+		if a.unsure(w, other.Root(), err); err == nil {
+			losses, err := loss.List(ctx, other.Store(), loss.Save{Checkpoint: refs.Checkpoint{Snapshot: present}})
+			warn(w, err)
+			s.Losses = withLastLoss(s.Losses, other.Root(), losses)
+		}
 	}
 	a.risks = append(a.risks, unsynced(ctx, w, *s)...)
 	stored, err := remote.StoredInventory(ctx, w)

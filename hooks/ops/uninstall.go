@@ -94,8 +94,8 @@ func (r *Removed) stopWatching(ctx context.Context, store *refs.Store) error {
 		}
 		r.Services++
 	}
-	_, err := watch.HomeOf(store).Stop(ctx)
-	if watcher.Running && err == nil {
+	stopped, err := watch.HomeOf(store).Stop(ctx)
+	if (stopped || watcher.Running) && err == nil {
 		r.Watchers++
 	}
 	return err

@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-checkpoint/git-checkpoint/context/loss"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
+	"github.com/git-checkpoint/git-checkpoint/hooks/watch"
 	"github.com/git-checkpoint/git-checkpoint/refs/advice"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
@@ -87,17 +89,18 @@ func lostWorktrees(ctx context.Context, repo *git.Repo) []*Wreck {
 	return slices.DeleteFunc(worktreeWrecks(ctx, p.MovedTo(repo)), func(w *Wreck) bool { return !HadWork(ctx, w.Spare, *w.linked) })
 }
 
-// HadWork reports whether a deleted worktree had uncommitted work, or a private file that the main one lacks.
+// HadWork reports whether a deleted worktree had uncommitted work, or private files with work that the main one lacks.
 func HadWork(ctx context.Context, sp *spare.Spare, d spare.Deleted) bool {
 	if d.Dirty || d.State.Private == "" {
 		return d.Dirty
 	}
 	// Status reports a spare that cannot be read.
 	main, _ := sp.Recent("", 1)
-	kept, _ := private.Read(ctx, sp.Git, lists.Head(main).Private)
-	had, _ := private.Read(ctx, sp.Git, d.State.Private)
-	blobs := lists.Set(lists.Map(kept.Files, func(f private.File) git.ID { return f.Blob }))
-	return slices.ContainsFunc(had.Files, func(f private.File) bool { return !f.Link && f.Size > 0 && !blobs[f.Blob] })
+	reader := sp.Git.NewReader(ctx)
+	defer reader.Close()
+	kept, _ := private.ReadWith(reader, lists.Head(main).Private)
+	had, _ := private.ReadWith(reader, d.State.Private)
+	return loss.WentWithWorktree(reader, had, kept)
 }
 
 // WithWorktrees adds to losses, which are newest first, the worktrees that were deleted with uncommitted work.
@@ -115,10 +118,18 @@ func WithWorktrees(ctx context.Context, repo *git.Repo, losses []LossReport) []L
 // explainWreck gives the way back where a project could not be opened because its
 // .git is gone. The usual advice, to start a new one, would lead away from it.
 func explainWreck(ctx context.Context, dir string, err error) error {
-	if !errors.Is(err, git.ErrNotRepository) || FindWreck(ctx, dir) == nil {
+	if !errors.Is(err, git.ErrNotRepository) {
 		return err
 	}
-	return advice.With(fmt.Errorf("%w: the project's .git is gone", git.ErrNotRepository), "'git checkpoint rescue' brings it back from the spare")
+	w := FindWreck(ctx, dir)
+	if w == nil {
+		return err
+	}
+	watcher := ""
+	if watch.Waiter(w.Spare.Project.Dir, w.Root).Running {
+		watcher = "; the watcher goes on saving there until 'git checkpoint stop'"
+	}
+	return advice.With(fmt.Errorf("%w: the project's .git is gone", git.ErrNotRepository), "'git checkpoint rescue' brings it back from the spare%s", watcher)
 }
 
 func absolute(path string) string {

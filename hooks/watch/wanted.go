@@ -45,6 +45,15 @@ func Restart(ctx context.Context, store *refs.Store) error {
 	return nil
 }
 
+// Waiter returns the State of a worktree's watcher that waits for its .git, given its
+// project's folder of data. Without one it is zero.
+func Waiter(dataDir, root string) State {
+	if was, _ := disk.ReadJSON[Wanted](WantedFile(dataDir, root)); was.Waiting { // most have none
+		return State{Running: true, PID: was.PID, Mode: was.Mode, Waiting: "'git checkpoint rescue' or 'git checkpoint stop'"}
+	}
+	return State{}
+}
+
 // StopWaiting has the watcher of the worktree that holds dir end if it waits for its
 // .git, and keeps a rescue from starting one. It reports whether one was waiting.
 func StopWaiting(dir string) (waiting bool) {

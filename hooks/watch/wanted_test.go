@@ -19,6 +19,9 @@ func TestAWaitingWatcherIsStoppedFromAnyFolderOfItsWorktree(t *testing.T) {
 	if err := disk.WriteJSON(file, Wanted{Mode: Background, Waiting: true}); err != nil {
 		t.Fatal(err)
 	}
+	if !Waiter(filepath.Dir(file), root).Running {
+		t.Error("it is not seen to wait")
+	}
 	if StopWaiting(t.TempDir()) {
 		t.Error("it was stopped from another folder")
 	}

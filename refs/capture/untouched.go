@@ -44,15 +44,6 @@ func Confirm(s *refs.Store, saved git.ID) {
 	}
 }
 
-// Unconfirmed reports whether the last save was neither a tool step nor one that Confirm was told of.
-// Without a stat cache, it reports whether Confirm has been told of none.
-func Unconfirmed(s *refs.Store) bool {
-	if last := readRecalled(s); last != nil {
-		return !isConfirmed(s, last.Anchor.ID)
-	}
-	return !disk.Exists(confirmedPath(s))
-}
-
 func isConfirmed(s *refs.Store, id git.ID) bool {
 	confirmed, _ := os.ReadFile(confirmedPath(s)) // there may be none
 	return id == git.ID(confirmed) || id == s.LastCall().ID
