@@ -5,14 +5,17 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
+	"github.com/git-checkpoint/git-checkpoint/context/loss"
 	"github.com/git-checkpoint/git-checkpoint/context/rescue"
 	"github.com/git-checkpoint/git-checkpoint/context/text"
 	"github.com/git-checkpoint/git-checkpoint/hooks/ops"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
+	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 )
 
 var rescueCmd = command{
@@ -146,8 +149,7 @@ func describeRescue(out *screen, rescued ops.Rescued) {
 		describeRestore(out, r, report.DryRun)
 	case len(report.Conflicts)+len(report.Rebuilt) > 0:
 	case report.Previous != nil:
-		out.notef("No loss is known there, but %s has an earlier version", showPath(report.Previous.Path))
-		out.hintf("'git checkpoint restore %s -- %s' brings it back", report.Previous.Checkpoint.Short(), text.Line(text.Argument(":/"+report.Previous.Path)))
+		describePrevious(out, *report.Previous)
 	case len(report.InIndex) > 0:
 		out.notef("Nothing to rescue: git's index still has the deleted %s", showPaths(report.InIndex))
 		out.hintf("'git restore -- %s' brings back that file", text.Line(text.Argument(":/"+report.InIndex[0])))
@@ -171,4 +173,18 @@ func describeRescue(out *screen, rescued ops.Rescued) {
 	if n > 0 {
 		out.hintf("'git checkpoint rescue --list' shows %s", english.Plural(n, "other loss", "other losses"))
 	}
+}
+
+func describePrevious(out *screen, v loss.Version) {
+	const mostNamed = 20
+	paths, has, it := append([]string{v.Path}, v.Along...), "has", "it"
+	if len(paths) > 1 {
+		has, it = "have", "them"
+	}
+	arguments := lists.Map(paths, func(path string) string { return text.Line(text.Argument(":/" + path)) })
+	if len(paths) > mostNamed {
+		arguments = []string{"<path>..."}
+	}
+	out.notef("No loss is known there, but %s %s an earlier version", showPaths(paths), has)
+	out.hintf("'git checkpoint restore %s -- %s' brings %s back", v.Checkpoint.Short(), strings.Join(arguments, " "), it)
 }

@@ -7,13 +7,15 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 	"github.com/git-checkpoint/git-checkpoint/refs/pathspec"
 )
 
 // Version is a file as a checkpoint has it.
 type Version struct {
-	Path       string `json:"path"`
-	Checkpoint git.ID `json:"checkpoint"`
+	Path       string   `json:"path"`
+	Checkpoint git.ID   `json:"checkpoint"`
+	Along      []string `json:"along,omitempty"` // the other wanted files that changed with it
 }
 
 // Previous returns the version before the present one of the file that changed last
@@ -37,8 +39,9 @@ func Previous(ctx context.Context, store *refs.Store, present Save, paths []stri
 		} else if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(s.changes, func(c change) bool { return c.Old != "" && c.Old != c.New && wanted(c.Path) }); i >= 0 {
-			return &Version{Path: s.changes[i].Path, Checkpoint: before.ID}, nil
+		changed := slices.DeleteFunc(s.changes, func(c change) bool { return c.Old == "" || c.Old == c.New || !wanted(c.Path) })
+		if names := lists.Distinct(lists.Map(changed, func(c change) string { return c.Path })); len(names) > 0 {
+			return &Version{Path: names[0], Checkpoint: before.ID, Along: names[1:]}, nil
 		}
 		after = before
 	}
