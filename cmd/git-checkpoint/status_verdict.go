@@ -41,7 +41,7 @@ func describeRisk(r ops.Risk, s ops.State) string {
 		push = " ('git checkpoint connect')"
 		send = push
 	} else if r.Held {
-		send = " (held back: take the secret out of it or its name, or allow the finding)"
+		send = " (held back: take out what 'git checkpoint push' names, or allow it)"
 	} else if s.Last == nil || r.Where != "" {
 		send = " ('git checkpoint save', then 'git checkpoint push')"
 	}

@@ -84,6 +84,9 @@ func (f Finding) String() string {
 	case IgnoredSince:
 		return what + " is ignored now"
 	case OnceIgnored:
+		if f.Commit != "" {
+			return fmt.Sprintf("'%s' is or was ignored, and the stash %s took it along", text.Line(git.Quote(f.Path)), f.Commit.Short())
+		}
 		return what + " was ignored until its rule went; ignore it again, or 'git add' it"
 	case Purged:
 		return what + " is or holds what was purged"

@@ -56,7 +56,7 @@ type Gate struct {
 	keptLocal    func() (map[string]bool, error)
 	ledger       func() (map[git.ID]memory.Record, error)
 	ruled        func() private.Ruled
-	exempt       func() (map[string]bool, error) // among ruled
+	stillIgnored func() (map[string]bool, error) // among ruled
 	listings     map[git.ID]map[git.ID]bool      // the blobs of commits
 }
 
@@ -84,7 +84,7 @@ func Open(ctx context.Context, w *workspace.Workspace, exit Exit) (*Gate, error)
 	g.origin = sync.OnceValues(func() ([]git.Ref, error) { return g.repo.Refs(ctx, git.OriginRefs) })
 	g.ledger = sync.OnceValues(func() (map[git.ID]memory.Record, error) { return w.Ledger(ctx) })
 	g.ruled = sync.OnceValue(func() private.Ruled { return private.ReadRuled(store) })
-	g.exempt = sync.OnceValues(func() (map[string]bool, error) { return g.ruled().Exempt(ctx, store.Git) })
+	g.stillIgnored = sync.OnceValues(func() (map[string]bool, error) { return g.ruled().Ignored(ctx, store.Git) })
 	g.keptLocal = sync.OnceValues(g.readKeptLocal)
 	if len(exit.Allow) > 0 {
 		if err := g.takeAllowed(w); err != nil {

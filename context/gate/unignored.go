@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/extra"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
-	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 	"github.com/git-checkpoint/git-checkpoint/refs/scrub"
 	"github.com/git-checkpoint/git-checkpoint/refs/treediff"
 )
@@ -16,18 +16,21 @@ import (
 // onceIgnored returns the finding that an untracked path of a checkpoint is, if it was private
 // until its rule went. It is so until git is given the file, or any of the folder.
 func (g *Gate) onceIgnored(cp refs.Checkpoint, path string) (_ Finding, is bool, err error) {
-	ruled := g.ruled().Covering(path)
-	if ruled == "" {
-		return Finding{}, false, nil
-	}
-	if cp.Writer == "" { // it is a branch's, which has no staging
+	covering := g.ruled().Covering(path)
+	if len(covering) > 0 && cp.Writer == "" { // it is a branch's, which has no staging
 		cp = g.lastOf(cp.Worktree)
 	}
-	if staged, err := g.reader.Resolve(string(cmp.Or(cp.Staged(), g.repo.EmptyTree())) + ":" + ruled); staged != "" || err != nil {
-		return Finding{}, false, err
+	for _, ruled := range covering {
+		staged, err := g.reader.Resolve(string(cmp.Or(cp.Staged(), g.repo.EmptyTree())) + ":" + ruled)
+		if err != nil {
+			return Finding{}, false, err
+		} else if staged == "" {
+			// What git ignores is in a checkpoint by the user's wish, or from before the rule.
+			still, err := g.stillIgnored()
+			return Finding{Kind: OnceIgnored, Path: ruled}, err == nil && !slices.ContainsFunc(covering, func(name string) bool { return still[name] }), err
+		}
 	}
-	exempt, err := g.exempt() // such a path is in a checkpoint by the user's wish, or from before the rule
-	return Finding{Kind: OnceIgnored, Path: ruled}, !exempt[ruled] && err == nil, err
+	return Finding{}, false, nil
 }
 
 // unignoredIn raises those among a checkpoint's untracked files and nested repositories,
@@ -42,7 +45,7 @@ func (g *Gate) unignoredIn(v *Verdict, kinds map[string]Kind) error {
 	}
 	files := slices.Clone(v.untracked)
 	for _, file := range nested {
-		if path, ok := extra.NestedFile(file.Path); ok && (g.ruled().Covering(path) != path || !g.isTrackedWithin(path)) {
+		if path, ok := extra.NestedFile(file.Path); ok && !g.isGivenToNested(path) {
 			files = append(files, git.Change{Path: path, New: file.New})
 		}
 	}
@@ -58,45 +61,45 @@ func (g *Gate) unignoredIn(v *Verdict, kinds map[string]Kind) error {
 	return nil
 }
 
-// isTrackedWithin reports whether the nested repository that holds a file has it in its index.
-func (g *Gate) isTrackedWithin(path string) bool {
+// isGivenToNested reports whether a file that was private within a nested repository is in
+// its index now. It is false where that repository was private as a whole.
+func (g *Gate) isGivenToNested(path string) bool {
+	covering := g.ruled().Covering(path)
+	if len(covering) == 0 {
+		return false
+	}
 	repo, err := git.Open(g.ctx, filepath.Dir(g.repo.Path(path)))
-	if err != nil {
+	if err != nil || len(g.repo.Path(covering[0])) <= len(repo.Root) {
 		return false
 	}
 	entries, _ := repo.Index().Entries(g.ctx) // then it stays here
 	return slices.ContainsFunc(entries, func(e git.IndexEntry) bool { return repo.Path(e.Path) == g.repo.Path(path) })
 }
 
-// holdsPrivate raises the files that a stash took along from outside the index, if git
-// ignores them or did so: 'git stash --all' takes every private file.
+// holdsPrivate raises the private files that a stash took along, as 'git stash --all' does.
 func (c *clearing) holdsPrivate(stash git.ID) bool {
 	untracked, err := c.reader.Resolve(string(stash) + "^3^{tree}")
-	if untracked == "" {
+	if untracked == "" || len(c.ruled()) == 0 {
 		return err != nil
 	}
 	files, err := c.repo.ListTree(c.ctx, untracked)
-	ignored, ignoredErr := c.repo.Ignored(c.ctx, lists.Map(files, func(e git.Entry) string { return e.Path }))
-	if err != nil || ignoredErr != nil {
-		return true
-	}
 	r := review{Gate: c.Gate, commit: stash}
 	for _, file := range files {
-		if ignored[file.Path] {
-			r.raise(Finding{Kind: IgnoredSince, Path: file.Path})
-		} else if ruled := c.ruled().Covering(c.prefix + file.Path); ruled != "" {
-			if exempt, _ := c.exempt(); !exempt[ruled] { // without an answer it stays here
-				r.raise(Finding{Kind: OnceIgnored, Path: file.Path})
+		for _, ruled := range c.ruled().Covering(c.prefix + file.Path) {
+			name, within := strings.CutPrefix(ruled, c.prefix)
+			if staged, _ := c.reader.Resolve(string(stash) + "^2:" + name); within && staged == "" {
+				r.raise(Finding{Kind: OnceIgnored, Path: name})
+				break
 			}
 		}
 	}
 	c.out.Findings = append(c.out.Findings, r.findings...)
-	return len(r.findings) > 0
+	return err != nil || len(r.findings) > 0
 }
 
 // keepsRepository reports whether a worktree's nested repository stays for that reason.
 func (c *clearing) keepsRepository(worktree, path string) (bool, error) {
-	if c.prefix != "" || c.ruled().Covering(path) == "" {
+	if c.prefix != "" || len(c.ruled().Covering(path)) == 0 {
 		return false, nil
 	}
 	r := review{Gate: c.Gate}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
+	"github.com/git-checkpoint/git-checkpoint/refs/lazy"
 	"github.com/git-checkpoint/git-checkpoint/refs/private"
 )
 
@@ -21,23 +22,36 @@ const (
 	byHand    author = "hand" // an agent's call gave its text, or moved it here
 )
 
+var (
+	// givesText matches a command that holds a file's text itself.
+	givesText = lazy.Regexp(`<<|\b(?:echo|printf)\s`)
+	// bringsFiles matches one that puts files in place which it did not make.
+	bringsFiles = lazy.Regexp(`(?:^|[\s;&|(])(?:git|mv|cp|rsync|tar|unzip)\s`)
+)
+
+// isReport reports whether a file is of a kind that programs write far more often than
+// people do. Notes, scripts and sources are never taken for output.
+func isReport(file string) bool {
+	return path.Base(file) == "CHANGELOG.md" || slices.Contains([]string{
+		".txt", ".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml", ".xml", ".html", ".pdf", ".png", ".jpg", ".svg", ".gz", ".zip", ".sha256", ".sig",
+	}, path.Ext(file))
+}
+
 // authorOf says what wrote the new version of a file.
 func (s *step) authorOf(c change) author {
-	note := private.NoteFile(c.Path)
 	// A call that is still open at a later hook may have been refused.
 	if len(s.calls) == 0 || !s.after.Call.After && !refs.ByWatcher(s.after.Label) {
 		return ""
 	}
 	typed := slices.ContainsFunc(s.calls, func(call Call) bool {
 		mayName := strings.Contains(call.Text, path.Base(c.Path)) || strings.HasSuffix(call.Text, "…")
-		return call.File && call.Text == c.Path || call.Text == call.Tool || strings.Contains(call.Tool, "patch") ||
-			mayName && (note || strings.Contains(call.Text, "<<"))
+		return call.File && call.Text == c.Path || call.Text == call.Tool || strings.Contains(call.Tool, "patch") || mayName && givesText().MatchString(call.Text)
 	})
-	moved := slices.ContainsFunc(s.changes, func(from change) bool { return from.Old == c.New && (note || !from.output) })
+	moved := slices.ContainsFunc(s.changes, func(from change) bool { return from.Old == c.New })
 	switch {
 	case typed, moved:
 		return byHand
-	case slices.ContainsFunc(s.calls, func(call Call) bool { return !call.File }):
+	case slices.ContainsFunc(s.calls, func(call Call) bool { return !call.File && !bringsFiles().MatchString(call.Text) }):
 		return byProgram
 	}
 	return ""
@@ -47,7 +61,7 @@ func (s *step) authorOf(c change) author {
 // only edits a file does not become its author.
 func (r *record) noteAuthors(s *step) {
 	for _, c := range s.changes {
-		if !c.output {
+		if !c.output || !isReport(c.Path) {
 			continue
 		}
 		name, now := Path(c.Path), author("")
@@ -68,10 +82,10 @@ func (r *record) noteAuthors(s *step) {
 
 // isBuilt reports whether the version that a step destroyed is a program's output.
 func (s *step) isBuilt(f suspect) bool {
-	if known := s.authors[Path(f.Path)]; known != "" {
+	if known := s.authors[Path(f.Path)]; known != "" || !isReport(f.Path) {
 		return known == byProgram
 	}
-	rewritten := f.New != "" && !f.cut && f.OldMode == git.ModeFile && !private.NoteFile(f.Path) && s.authorOf(f.change) != byHand
+	rewritten := f.New != "" && !f.cut && f.OldMode == git.ModeFile && s.authorOf(f.change) != byHand
 	return rewritten || private.Distributed(s.Git.Root, f.Path)
 }
 

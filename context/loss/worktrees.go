@@ -9,6 +9,7 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/inventory"
+	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 	"github.com/git-checkpoint/git-checkpoint/refs/private"
 	"github.com/git-checkpoint/git-checkpoint/refs/spare"
 )
@@ -26,10 +27,15 @@ func (s *step) sharing(tip Tip) []inventory.Worktree {
 }
 
 // takeInOtherWorktrees takes out the work that another worktree's files have, as after a pop
-// there. It reads them as they are now, since that worktree may not have saved yet.
+// there. It reads them as they are now, since that worktree may not have saved yet. For a
+// stash it reads this one's too, since that can hold files which no checkpoint does.
 func (s *step) takeInOtherWorktrees(suspects []suspect, tip Tip) {
-	for _, w := range s.sharing(tip) {
-		there := git.Known(w.Root, git.DirOf(w.Root), s.Git.CommonDir, "", s.Git.SHA256)
+	roots := lists.Map(s.sharing(tip), func(w inventory.Worktree) string { return w.Root })
+	if own, ok := s.now[""].Worktree(s.Worktree()); ok && own.Root != "" && tip.Repo == "" && tip.Name == git.StashRef {
+		roots = append(roots, own.Root)
+	}
+	for _, root := range roots {
+		there := git.Known(root, git.DirOf(root), s.Git.CommonDir, "", s.Git.SHA256)
 		for i, f := range suspects {
 			if f.work > 0 && !f.lost() {
 				continue

@@ -28,8 +28,8 @@ func patternsIn(content string) (patterns []string) {
 	return patterns
 }
 
-// readExcludes returns the user's own patterns in info/exclude. Git's template has only comments.
-func readExcludes(repo *git.Repo) []string {
+// Excludes returns the user's own patterns in info/exclude. Git's template has only comments.
+func Excludes(repo *git.Repo) []string {
 	content, _ := hide.UserText(repo) // git too goes on without one that it cannot read
 	return patternsIn(content)
 }
@@ -131,7 +131,7 @@ func ApplyExcludes(ctx context.Context, repo *git.Repo, theirs Inventory, droppe
 	if err != nil {
 		return done, err
 	}
-	ours, m := readExcludes(repo), matcherOf(config)
+	ours, m := Excludes(repo), matcherOf(config)
 	news := newPatterns(without(theirs.GlobalExcludes, theirs.Excludes), readGlobalExcludes(repo, config))
 	news = newPatterns(without(slices.Concat(news, theirs.Excludes), dropped), ours)
 	refused := among(slices.Concat(theirs.GlobalExcludes, theirs.Excludes), dropped)
@@ -177,7 +177,7 @@ func newPatterns(patterns, known []string) (news []string) {
 // DropExcludes takes out of info/exclude the patterns that theirs has dropped, where one hides files that
 // have come as work and no others. It also returns those that stay, though they hide such files.
 func DropExcludes(ctx context.Context, repo *git.Repo, theirs Inventory, worktrees []*git.Repo, came func(path string) bool) (gone, kept []string, err error) {
-	ours := readExcludes(repo)
+	ours := Excludes(repo)
 	stale := slices.DeleteFunc(among(ours, theirs.DroppedExcludes), isNegated)
 	if len(stale) == 0 {
 		return nil, nil, nil

@@ -96,7 +96,7 @@ type sameAsLast struct{ refs, settings bool }
 func (e *evidence) read(ctx context.Context, trees []*git.Repo, known sameAsLast, nested bool) (Inventory, error) {
 	repo, inv := trees[0], Inventory{Worktrees: make([]Worktree, len(trees))}
 	e.watch(repo.CommonDir, "info/exclude")
-	inv.Excludes = readExcludes(repo)
+	inv.Excludes = Excludes(repo)
 	var reads errgroup.Group
 	reads.SetLimit(4)
 	listRefs := sync.OnceValue(func() error {

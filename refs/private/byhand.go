@@ -35,8 +35,8 @@ func logFolder(name string) bool {
 	return strings.EqualFold(name, "log") || strings.EqualFold(name, "logs")
 }
 
-// NoteFile reports whether a file is in a format for prose.
-func NoteFile(name string) bool {
+// noteFile reports whether a file is in a format for prose.
+func noteFile(name string) bool {
 	return slices.Contains([]string{"md", "markdown", "org", "rst", "adoc"}, strings.ToLower(extension(name)))
 }
 

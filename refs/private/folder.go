@@ -84,7 +84,7 @@ func (f *finder) isRepo(folder string) bool { return disk.Exists(f.repo.Path(fol
 func (f *finder) list(root string, reason refs.Reason) listing {
 	if logFolder(path.Base(root)) {
 		before := f.entered
-		l := f.walk(root, true, func(name string) bool { return !NoteFile(name) })
+		l := f.walk(root, true, func(name string) bool { return !noteFile(name) })
 		if l.Built = l.Built || l.Crowded; len(l.Files) == 0 {
 			f.entered = before // or each line that is logged would wake the watcher
 		}

@@ -43,7 +43,7 @@ func Keep(x *refs.Session, taken capture.Taken, spare *git.Repo, last git.ID) (g
 		}
 	}
 	next.Set.sort()
-	next.Folders = k.folderStamps()
+	next.Folders, next.Excludes = k.folderStamps(), inventory.Excludes(x.Git)
 	if err := inventory.NoteIgnored(x.Store, lists.Map(next.Set.Repos, func(r Repo) string { return r.Path })); err != nil {
 		return "", err
 	}
@@ -54,7 +54,7 @@ func Keep(x *refs.Session, taken capture.Taken, spare *git.Repo, last git.ID) (g
 	}
 	trace.Printf("private: files kept: %d, read: %d", len(next.Set.Files), k.read)
 	if next.Tree = last; !reflect.DeepEqual(next.Set, old.Set) {
-		err := noteRuled(x.Ctx, x.Store, next.Set, k.entered)
+		err := k.noteRuled()
 		if err != nil {
 			return "", err
 		}

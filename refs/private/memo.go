@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/disk"
@@ -23,7 +24,8 @@ type memo struct {
 	Folders  map[string]statcache.Stamp // for Untouched
 	Listings map[string]listing         // of crowds and builds
 	Repos    map[string]repoLook
-	Aside    []File // from SetAside, for the next set to hold
+	Excludes []string // the user's lines in info/exclude
+	Aside    []File   // from SetAside, for the next set to hold
 	Day      string
 	Spent    int64 // bytes stored that day
 }
@@ -42,7 +44,7 @@ func readMemo(s *refs.Store) *memo {
 
 // write stores the memo if it has news. It is a cache, so a failure is no error.
 func (m *memo) write(s *refs.Store, old *memo) {
-	if m.Tree == old.Tree && len(old.Aside) == 0 && maps.Equal(m.Stamps, old.Stamps) && maps.Equal(m.Folders, old.Folders) &&
+	if m.Tree == old.Tree && len(old.Aside) == 0 && maps.Equal(m.Stamps, old.Stamps) && maps.Equal(m.Folders, old.Folders) && slices.Equal(m.Excludes, old.Excludes) &&
 		maps.EqualFunc(m.Listings, old.Listings, func(a, b listing) bool { return a.Until.Equal(b.Until) }) &&
 		maps.EqualFunc(m.Repos, old.Repos, func(a, b repoLook) bool { return a.Sum == b.Sum && a.Until.Equal(b.Until) }) {
 		return

@@ -3,6 +3,7 @@ package private
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/git-checkpoint/git-checkpoint/refs"
@@ -10,91 +11,67 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/rules"
 	"github.com/git-checkpoint/git-checkpoint/refs/internal/worktree"
-	"github.com/git-checkpoint/git-checkpoint/refs/inventory"
 	"github.com/git-checkpoint/git-checkpoint/refs/lists"
 	"github.com/git-checkpoint/git-checkpoint/refs/state"
 )
 
+// mostRuled is how many paths a worktree remembers before it forgets those that are gone.
+const mostRuled = 5000
+
 // Ruled holds the files, and folders with a slash, that an ignore rule makes or made private.
-// A rule can go with a checkout or a wreck, which is no wish to send what it covered.
-// The keys are quoted, and a value is true if the path has outlasted its rule.
+// A rule can go with a checkout or a wreck, which is no wish to send what it covered. A path
+// stays when it is deleted, since a stash may hold it. The keys are quoted.
 type Ruled map[string]bool
 
 // ReadRuled returns those of all worktrees.
 func ReadRuled(s *refs.Store) Ruled {
 	all := Ruled{}
 	for _, dir := range s.StateDirs() {
-		one, _ := disk.ReadJSON[Ruled](state.Ruled.In(dir)) // a worktree may have none
-		maps.Copy(all, one)
+		one, _ := disk.ReadJSON[[]string](state.Ruled.In(dir)) // a worktree may have none
+		maps.Copy(all, lists.Set(one))
 	}
 	return all
 }
 
-// Covering returns the path itself or the outermost folder above it that is among them, or "".
-func (r Ruled) Covering(path string) string {
-	if _, ok := r[git.Quote(path)]; ok {
-		return path
-	}
-	for _, folder := range append(worktree.FoldersAbove(path), path) {
-		if _, ok := r[git.Quote(folder+"/")]; ok {
-			return folder
-		}
-	}
-	return ""
+// Covering returns those that are a path or a folder above it, outermost first and with no slash.
+func (r Ruled) Covering(path string) []string {
+	return slices.DeleteFunc(append(worktree.FoldersAbove(path), path), func(name string) bool {
+		return !r[git.Quote(name+"/")] && (name != path || !r[git.Quote(name)])
+	})
 }
 
-// Exempt returns those whose rule no checkout can have taken, named as by Covering. Git
-// ignores them still, or their line has gone from info/exclude, which only an edit does.
-func (r Ruled) Exempt(ctx context.Context, repo *git.Repo) (map[string]bool, error) {
-	inv, err := inventory.Read(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
-	var released, asked []string
-	dropped := rules.Parse(inv.DroppedExcludes, false)
+// Ignored returns those that git ignores now, named as by Covering.
+func (r Ruled) Ignored(ctx context.Context, repo *git.Repo) (map[string]bool, error) {
+	var paths []string
 	for quoted := range r {
-		key, err := git.Unquote(quoted)
-		switch path, isDir := strings.CutSuffix(key, "/"); {
-		case err != nil:
-		case dropped.Match(path, isDir) == rules.Exclude:
-			released = append(released, path)
-		case worktree.BlockedAbove(repo.Root, path) == "": // git refuses a path beyond a link
-			asked = append(asked, path)
+		path, err := git.Unquote(quoted)
+		if path = strings.TrimSuffix(path, "/"); err == nil && worktree.BlockedAbove(repo.Root, path) == "" { // git refuses a path beyond a link
+			paths = append(paths, path)
 		}
 	}
-	found, err := repo.Ignored(ctx, asked)
-	maps.Copy(found, lists.Set(released))
-	return found, err
+	return repo.Ignored(ctx, paths)
 }
 
-// noteRuled records a set's. Folders are the left-out ones: each that holds a private file stands
-// for later ones too. What was deleted while its rule stands can be in no checkpoint, and is forgotten.
-func noteRuled(ctx context.Context, s *refs.Store, set Set, folders []string) error {
-	now, file := Ruled{}, s.Path(state.Ruled)
-	old, _ := disk.ReadJSON[Ruled](file) // one that is damaged is begun anew
-	for _, path := range set.ruled(lists.Set(folders)) {
-		now[git.Quote(path)] = old[git.Quote(path)]
-	}
-	var deleted []string
-	for quoted, outlasted := range old {
-		path, err := git.Unquote(quoted)
-		if _, still := now[quoted]; still || err != nil {
-			continue
-		}
-		if now[quoted] = true; !outlasted && !disk.Exists(s.Git.Path(path)) {
-			deleted = append(deleted, path)
-		}
-	}
-	ignored, _ := s.Git.Ignored(ctx, deleted) // without an answer they stay
-	for path := range ignored {
-		delete(now, git.Quote(path))
-	}
-	if maps.Equal(now, old) {
+// noteRuled adds the paths that a rule makes private now. It forgets those whose line has just
+// gone from info/exclude, since no checkout does that, but only an edit.
+func (k *keeper) noteRuled() error {
+	file := k.store.Path(state.Ruled)
+	old, _ := disk.ReadJSON[[]string](file) // one that is damaged is begun anew
+	before, after := rules.Parse(k.old.Excludes, false), rules.Parse(k.next.Excludes, false)
+	now := slices.DeleteFunc(slices.Clone(old), func(quoted string) bool {
+		key, _ := git.Unquote(quoted)
+		path, isDir := strings.CutSuffix(key, "/")
+		return path == "" || before.Match(path, isDir) == rules.Exclude && after.Match(path, isDir) != rules.Exclude ||
+			len(old) > mostRuled && !disk.Exists(k.repo.Path(path))
+	})
+	if now = lists.Sorted(append(now, lists.Map(k.next.Set.ruled(lists.Set(k.entered)), git.Quote)...)); slices.Equal(now, old) {
 		return nil
 	}
 	return disk.CacheJSON(file, now)
 }
 
+// ruled returns the set's paths that a rule makes private. Folders are the left-out ones:
+// each that holds such a file stands for later ones too.
 func (s Set) ruled(folders map[string]bool) (paths []string) {
 	for _, f := range s.Files {
 		if (f.Reason == refs.ReasonIgnored || f.Reason == refs.ReasonExcluded) && s.RepoOf(f.Path).Path == "" {
