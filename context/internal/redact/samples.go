@@ -3,7 +3,7 @@ package redact
 import "strings"
 
 // samples are the folders and files of tests, examples, manuals and translations.
-const samples = `(?i)(?:^|/)_*(?:tests?|specs?|e2e|test[_-]?data|fixtures?|mocks?|examples?|samples?|docs?|locales?|i18n|l10n|intl|lang|translations?)_*/|` +
+const samples = `(?i)(?:^|/)_*(?:tests?|specs?|e2e|test[_-]?data|fixtures?|mocks?|examples?|samples?|locales?|i18n|l10n|intl|lang|translations?)_*/|(?:^|/)docs?/.*\.(?:mdx?|rst|adoc)$|` +
 	`(?:(?:^|/)(?:(?:test_|examples?[_-]|samples?[_-])[^/]*|conftest|readme|contributing|(?:validation)?messages(?:_\w+)?)|[._-](?:tests?|spec|example|sample)|(?-i:Tests?))(?:\.\w+)+$`
 
 func isSample(path string) bool { return compiled(samples).MatchString(path) }

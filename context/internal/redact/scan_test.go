@@ -155,6 +155,7 @@ func TestPasswordsThatAreCertain(t *testing.T) {
 		{"deploy.sh", "PGPASSWORD='%' psql", true},
 		{"test-runner/config/database.yml", "password: %\n", true},
 		{"lang-service/config/database.yml", "password: %\n", true},
+		{"docs/config/database.yml", "password: %\n", true},
 		{"test/config/database.yml", "password: %\n", false},
 		{"tests/test_db.py", `connect(user="app", password="%")`, false},
 		{"db.py", `password = "%"`, true},
