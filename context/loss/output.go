@@ -8,7 +8,6 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/refs"
 	"github.com/git-checkpoint/git-checkpoint/refs/git"
 	"github.com/git-checkpoint/git-checkpoint/refs/lazy"
-	"github.com/git-checkpoint/git-checkpoint/refs/private"
 )
 
 // This file tells a build's files from hand-written ones, in ignored folders such as
@@ -85,8 +84,7 @@ func (s *step) isBuilt(f suspect) bool {
 	if known := s.authors[Path(f.Path)]; known != "" || !isReport(f.Path) {
 		return known == byProgram
 	}
-	rewritten := f.New != "" && !f.cut && f.OldMode == git.ModeFile && s.authorOf(f.change) != byHand
-	return rewritten || private.Distributed(s.Git.Root, f.Path)
+	return f.New != "" && !f.cut && f.OldMode == git.ModeFile && s.authorOf(f.change) != byHand
 }
 
 // excuseOutput passes over the files in output folders that were built, or copied from the project.

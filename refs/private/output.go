@@ -25,12 +25,6 @@ func InOutput(file string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), outputName)
 }
 
-// Distributed reports whether a file lies in a dist/ beside a build tool's manifest.
-func Distributed(root, file string) bool {
-	above, _, inDist := strings.Cut("/"+file, "/dist/")
-	return inDist && toolsBeside(root, above+"/dist").any
-}
-
 // buildTools is the kinds of build tool that have a manifest beside a folder.
 type buildTools struct{ any, web, maven, visualStudio bool }
 
