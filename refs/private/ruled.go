@@ -58,7 +58,8 @@ func (k *keeper) noteRuled() error {
 	file := k.store.Path(state.Ruled)
 	old, _ := disk.ReadJSON[[]string](file) // one that is damaged is begun anew
 	before, after := rules.Parse(k.old.Excludes, false), rules.Parse(k.next.Excludes, false)
-	now := slices.DeleteFunc(slices.Clone(old), func(quoted string) bool {
+	// The last set is from the spare, which outlasts the file when .git is made again.
+	now := slices.DeleteFunc(slices.Concat(old, lists.Map(k.old.Set.ruled(nil), git.Quote)), func(quoted string) bool {
 		key, _ := git.Unquote(quoted)
 		path, isDir := strings.CutSuffix(key, "/")
 		return path == "" || before.Match(path, isDir) == rules.Exclude && after.Match(path, isDir) != rules.Exclude ||
