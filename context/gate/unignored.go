@@ -50,11 +50,14 @@ func (g *Gate) unignoredIn(v *Verdict, kinds map[string]Kind) error {
 		}
 	}
 	for _, file := range files {
+		if kinds[file.Path] != "" {
+			continue
+		}
 		f, is, err := g.onceIgnored(v.Checkpoint, file.Path)
 		if err != nil {
 			return err
 		}
-		if is && kinds[file.Path] == "" && v.raise(f) {
+		if is && v.raise(f) {
 			v.remove(scrub.Version{Path: file.Path, ID: file.New}, removal{whole: true, why: refs.ReasonIgnored})
 		}
 	}
@@ -65,7 +68,7 @@ func (g *Gate) unignoredIn(v *Verdict, kinds map[string]Kind) error {
 // its index now. It is false where that repository was private as a whole.
 func (g *Gate) isGivenToNested(path string) bool {
 	covering := g.ruled().Covering(path)
-	if len(covering) == 0 {
+	if len(covering) == 0 || git.IsWorktree(g.repo.Path(covering[0])) {
 		return false
 	}
 	repo, err := git.Open(g.ctx, filepath.Dir(g.repo.Path(path)))

@@ -14,6 +14,9 @@ var numbered = lazy.Regexp(`_\d+$`)
 // Contested returns the path that a conflict is about. That is the conflict's own, but
 // where a file and a folder wanted one name: the file is then at "<name>~<label>".
 func (l Labels) Contested(conflict string) string {
+	if !strings.Contains(conflict, "~") {
+		return conflict
+	}
 	unnumbered := numbered().ReplaceAllString(conflict, "")
 	for _, name := range []string{conflict, unnumbered} {
 		for _, label := range []string{l.Ours, l.Theirs} {

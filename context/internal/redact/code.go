@@ -6,13 +6,15 @@ import (
 	"github.com/git-checkpoint/git-checkpoint/context/internal/redact/internal/gitleaks"
 )
 
+// stage may follow a secret's name, as in DB_PASSWORD_PROD.
+const stage = `(?i:_?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|\d))`
+
 // codeRules find the passwords and keys that a program's text gives outright, in any file.
 func codeRules() []*rule {
 	const (
 		quote = `\\?["'\x60]` // a notebook quotes its code again
 		start = `(?:[bru@L]|u8)?` + quote
 		value = start + `(?:(?:Bearer|Basic) )?([^\s"'\x60\\]+|(?:[a-z]{4} ){3}[a-z]{4})` + quote
-		stage = `(?i:_?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|\d))?`
 		// declared is a type after the name, or an array's brackets.
 		declared = `(?:\??:[ \t]*&?(?:'static )?\w+|\[\d*\]| string)?`
 		assigned = `(?:` + quote + `)?[\])]?` + declared + `[ \t]*(?::=|=>|[=!]==?|[=:]|<-|\|\||\?\?| or )[ \t]*`
@@ -27,7 +29,7 @@ func codeRules() []*rule {
 	always := byName(func(subject, extent) bool { return true })
 	return []*rule{
 		{
-			Rule:   &gitleaks.Rule{ID: "password", Keywords: settingKeywords, Pattern: settingName + stage + `(?:` + assigned + `|` + given + `)` + value},
+			Rule:   &gitleaks.Rule{ID: "password", Keywords: settingKeywords, Pattern: settingName + stage + `?(?:` + assigned + `|` + given + `)` + value},
 			accept: isSecretInCode, certain: always,
 		},
 		{
@@ -50,7 +52,7 @@ func noteRule() *rule {
 // where it is assigned, and could be no caption or name of a field.
 func isSecretInCode(lead, value string) bool {
 	value = strings.ReplaceAll(value, " ", "") // a mail provider shows an application's password in fours
-	lead = compiled(`(?i)^([\w.-]*?(?:pass(?:word|wd|phrase)?|pwd|secret|token|key))_?(?:prod(?:uction)?|stag(?:e|ing)|live|dev|\d)\b`).ReplaceAllString(lead, "$1")
+	lead = compiled(`(?i)^([\w.-]*?(?:pass(?:word|wd|phrase)?|pwd|secret|token|key))`+stage+`\b`).ReplaceAllString(lead, "$1")
 	switch {
 	case !isSecretSetting(lead, value), strings.ContainsAny(value[:1], "),;"): // which follow a quote that closes
 		return false
